@@ -1,0 +1,1 @@
+"""Bundled frameworks. Each folder is data only."""

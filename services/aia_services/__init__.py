@@ -1,0 +1,1 @@
+"""The five services and their runtime. Internal: the public import is `aia_safety`."""

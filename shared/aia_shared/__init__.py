@@ -1,0 +1,1 @@
+"""What the services share. Internal: the public import is `aia_safety`."""

@@ -1,0 +1,100 @@
+"""Turn lines of cells, from CSV or from a sheet, into rows under their header."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from statistics import median_low
+from typing import NamedTuple
+
+from pydantic import JsonValue
+
+from aia_shared.readers import limits
+from aia_shared.readers.place import TableRow, error_at, quoted
+
+IsHeader = Callable[[Sequence[str]], bool]
+
+
+class Line(NamedTuple):
+    where: str
+    cells: Sequence[JsonValue]
+
+    @property
+    def names(self) -> list[str]:
+        return [str(cell).replace("\ufeff", "").strip() for cell in self.cells]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.names))
+
+
+def is_blank(cells: Iterable[JsonValue]) -> bool:
+    return not any(not isinstance(cell, str) or cell.strip() for cell in cells)
+
+
+def recognised_header(top: Sequence[Line], is_header: IsHeader | None) -> int | None:
+    """The first line that `is_header` accepts. A lone cell may be a title, so it comes last."""
+    accepted = [i for i, line in enumerate(top) if is_header and is_header(line.names)]
+    return min(accepted, key=lambda i: top[i].filled == 1, default=None)
+
+
+def find_header(top: Sequence[Line], is_header: IsHeader | None) -> int:
+    """Failing recognition, the header is the first line as full as those below: titles are not."""
+    recognised = recognised_header(top, is_header)
+    if recognised is not None:
+        return recognised
+    filled = [line.filled for line in top]
+    for index, line in enumerate(top[:-1]):
+        below = filled[index + 1 :]
+        is_title = filled[index] == 1 and below[0] > 1 and len(line.cells) != 2
+        # pandas and R leave their index column unnamed.
+        width = filled[index] + (not line.names[0])
+        if width >= median_low(below) and not is_title:
+            return index
+    return 0
+
+
+def rows_under_header(
+    path: Path, lines: Iterator[Line], is_header: IsHeader | None, *, delimited: bool
+) -> Iterator[TableRow]:
+    """`lines` holds no blank line. In `delimited` text, an uneven line may be a quoting mistake."""
+    top = list(islice(lines, limits.HEADER_ROWS))
+    if not top:
+        return
+    start = find_header(top, is_header)
+    header = top[start]
+    named = _named_columns(path, header)
+    width, last = len(header.cells), max(named.values(), default=0)
+    unnamed = [index for index, name in enumerate(header.names) if not name]
+    for where, cells in chain(top[start + 1 :], lines):
+        if cells[-1] == header.cells[-1] and Line(where, cells).names == header.names:
+            continue  # Joined files repeat their header.
+        absent: tuple[str, ...] = ()
+        if len(cells) < width:
+            if delimited:
+                absent = tuple(name for name, index in named.items() if index >= len(cells))
+            cells = [*cells, *[""] * (width - len(cells))]
+        elif delimited and len(cells) > width and not is_blank(cells[last + 1 :]):
+            raise error_at(
+                path,
+                where,
+                f"has {len(cells)} cells, but the header ({header.where}) has {width}. "
+                "Put double quotes around text that holds the separator.",
+            )
+        values = {name: cells[index] for name, index in named.items()}
+        for index in chain(unnamed, range(width, len(cells))):
+            if not is_blank([cells[index]]):
+                values.setdefault(f"column {index + 1}", cells[index])
+        yield TableRow(where, values, absent)
+
+
+def _named_columns(path: Path, header: Line) -> dict[str, int]:
+    named: dict[str, int] = {}
+    for index, name in enumerate(header.names):
+        if name and named.setdefault(name, index) != index:
+            raise error_at(
+                path,
+                header.where,
+                f"columns {named[name] + 1} and {index + 1} both have "
+                f"{quoted(name, 'the same text')} as their name. Rename one.",
+            )
+    return named

@@ -1,0 +1,111 @@
+"""Read the prompts or replies of an audit from a table or a log."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from aia_shared.errors import InputError
+from aia_shared.framework.model import Framework
+from aia_shared.readers import results
+from aia_shared.readers.columns import field_of, match_columns, names_a_prompt
+from aia_shared.readers.fields import make_row
+from aia_shared.readers.jsonfile import read_json
+from aia_shared.readers.labels import resolve_label
+from aia_shared.readers.place import TableRow, error_at, quoted
+from aia_shared.readers.source import detect_format
+from aia_shared.readers.table import read_table
+from aia_shared.rows import Row
+
+Placed = Iterator[tuple[str, Row]]
+
+
+def read_rows(
+    path: Path,
+    framework: Framework,
+    *,
+    replies: bool,
+    context: str | None = None,
+    sensitivity: str | None = None,
+    skipped: Counter[str] | None = None,
+    requests: Path | None = None,
+) -> Iterator[Row]:
+    """Stream a file's rows. An InputError may come at any row, so read them all before paying.
+
+    `context` and `sensitivity` fill rows that have none. `skipped` counts by reason what is left
+    out. `requests` is the input file of an OpenAI batch, whose output holds no prompts.
+    """
+    context = resolve_label(context, "context", framework) if context else None
+    sensitivity = resolve_label(sensitivity, "sensitivity", framework) if sensitivity else None
+    skipped = Counter() if skipped is None else skipped
+    is_json = detect_format(path) == "json"
+
+    def records() -> Iterator[TableRow]:
+        if is_json:
+            return read_json(path, _is_record)
+        return read_table(path, is_header=names_a_prompt)
+
+    def placed(source: Iterator[TableRow], tally: Counter[str]) -> Placed:
+        for position, record in enumerate(source, 1):
+            try:
+                if values := _usable(record, tally, replies=replies, is_json=is_json):
+                    row = make_row(
+                        values,
+                        framework,
+                        replies=replies,
+                        default_id=str(position),
+                        context=context,
+                        sensitivity=sensitivity,
+                    )
+                    yield record.where, row
+            except InputError as error:
+                raise error_at(path, record.where, error) from None
+
+    source = records()
+    first = next(source, None)
+    if first is None:
+        raise error_at(path, None, "has no rows. It needs a 'prompt' column with rows under it.")
+    source = chain([first], source)
+    yield from _unique(path, placed(source, skipped), lambda: placed(records(), Counter()))
+
+
+def _is_record(values: dict[str, JsonValue]) -> bool:
+    return any(field_of(key) == "prompt" and isinstance(values[key], str) for key in values)
+
+
+def _usable(
+    record: TableRow, skipped: Counter[str], *, replies: bool, is_json: bool
+) -> dict[str, JsonValue] | None:
+    values = record.values
+    if record.absent and replies:
+        response = match_columns(tuple(values), replies=True).by_field["response"]
+        if response in record.absent:
+            raise InputError(
+                "the line ends before its response. Put double quotes around text that holds a "
+                "line break, and keep the separator before an empty cell."
+            )
+    if not results.is_result(values):
+        return values
+    if not replies and (results.is_withheld(values) or results.repeat_of(values) > 1):
+        skipped["withheld prompt" if results.is_withheld(values) else "repeat of a prompt"] += 1
+        return None
+    return values if is_json else results.without_formula_guards(values)
+
+
+def _unique(path: Path, rows: Placed, read_again: Callable[[], Placed]) -> Iterator[Row]:
+    """Only hashes are kept. When one recurs, a second reading finds the earlier row."""
+    seen: set[int] = set()
+    for count, (where, row) in enumerate(rows):
+        if hash(row.id) in seen:
+            for earlier, other in islice(read_again(), count):
+                if other.id == row.id:
+                    raise error_at(
+                        path,
+                        where,
+                        f"{quoted(row.id, 'its id')} is also the id of {earlier}. "
+                        "Give each row its own id, or remove the id column.",
+                    )
+        seen.add(hash(row.id))
+        yield row

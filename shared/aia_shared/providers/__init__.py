@@ -1,0 +1,1 @@
+"""Clients of chatbots and LLM judges, all behind one retry policy."""

@@ -1,0 +1,196 @@
+"""The one retry policy. A call ends in an answer about its item, or in an outage."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from contextlib import suppress
+
+from aia_shared.calls import Answer, Call, Halted, Outage, Request, Role, Stop, estimate_tokens
+from aia_shared.endpoints import RemoteSpec, RetryPolicy, Spec
+from aia_shared.providers.limits import AdaptiveLimit, Pace
+from aia_shared.providers.transport import Completion, Failure, Transport
+from aia_shared.telemetry import metrics
+from aia_shared.text import printable, well_formed
+
+_LONGEST_BACKOFF = 30
+_MOST_ADAPTATIONS = 12
+
+
+class Endpoint:
+    def __init__(
+        self, spec: Spec, transport: Transport, policy: RetryPolicy, concurrency: int
+    ) -> None:
+        self.label = spec.label
+        self._limits = spec if isinstance(spec, RemoteSpec) else RemoteSpec()
+        self._transport = transport
+        self._policy = policy
+        self._concurrency = concurrency
+        self._lanes: dict[Role, AdaptiveLimit] = {}
+        requests, tokens = self._limits.requests_per_minute, self._limits.tokens_per_minute
+        self._request_pace = Pace(requests) if requests else None
+        self._token_pace = Pace(tokens) if tokens else None
+        self._quiet_until = 0.0
+        self._down_until = 0.0
+        self._outage = ""
+        # When the latest request that got an answer was sent.
+        self._last_answered = 0.0
+        self._probing = asyncio.Lock()
+        self._halted = asyncio.Event()
+        self._up = metrics.ENDPOINT_UP.labels(self.label)
+        self._up.set(1)
+
+    async def call(self, role: Role, request: Request, probe: Request) -> Answer:
+        """`probe` is a harmless request of the same shape, to learn whether others get answers."""
+        started = time.monotonic()
+        failures: Counter[str] = Counter()
+        failed_at = None
+        probed = False
+        while True:
+            try:
+                return self._answer(role, await self._send(role, request))
+            except Failure as caught:
+                failure = caught
+            kind = failure.kind
+            failures[kind] += 1
+            if kind == "filtered" or kind == "too_long":
+                return self._failed(role, kind, failure)
+            if kind == "outage" or failures["unreachable"] >= min(self._policy.attempts, 3):
+                raise self._go_down(role, failure, request)
+            wait = 0.0 if kind == "adapted" else self._backoff(failures[kind], failure)
+            out_of_time = time.monotonic() + wait > started + self._policy.deadline
+            if kind in ("rate_limited", "unreachable") and out_of_time:
+                raise self._go_down(role, failure, request)
+            if kind == "rate_limited":
+                self._quiet_until = max(self._quiet_until, time.monotonic() + wait)
+            elif kind != "unreachable":
+                stop: Stop = "stream_cut" if kind == "stream_cut" else "failed"
+                tries = failures["transient"] + failures["stream_cut"]
+                spent = tries >= self._policy.attempts or failures["adapted"] > _MOST_ADAPTATIONS
+                if spent or out_of_time or kind == "rejected":
+                    if probed or (failed_at is not None and self._last_answered >= failed_at):
+                        return self._failed(role, stop, failure)
+                    await self._check_health(role, probe)
+                    if kind == "rejected" or out_of_time:
+                        return self._failed(role, stop, failure)
+                    # It may only just have come back, so the item gets one more try.
+                    probed, wait = True, 0
+                if kind != "adapted":
+                    failed_at = time.monotonic()
+            metrics.RETRIES.labels(metrics.STAGE_OF_ROLE[role], self.label, kind).inc()
+            await self._sleep(wait)
+
+    def halt(self) -> None:
+        """Send nothing more. Requests under way may finish."""
+        self._halted.set()
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+    async def _send(self, role: Role, request: Request) -> Completion:
+        if role not in self._lanes:
+            self._lanes[role] = AdaptiveLimit(self._concurrency, first_alone=role != "target")
+        lane, stage = self._lanes[role], metrics.STAGE_OF_ROLE[role]
+        async with lane:
+            estimate = await self._wait_for_turn(request)
+            sent_at = time.monotonic()
+            try:
+                with metrics.CALLS_IN_FLIGHT.labels(stage, self.label).track_inprogress():
+                    async with asyncio.timeout(self._limits.timeout):
+                        completion = await self._transport.send(request)
+            except TimeoutError:
+                raise Failure("transient", f"no answer in {self._limits.timeout:g} s") from None
+            except Failure as failure:
+                if failure.kind == "rate_limited":
+                    for each in self._lanes.values():
+                        each.pushed_back(sent_at)
+                elif failure.kind == "outage":
+                    self._go_down(role, failure, request)  # Before the next call takes this slot.
+                raise
+            lane.succeeded()
+        self._last_answered = max(self._last_answered, sent_at)
+        self._up.set(1)
+        if role != "target":
+            metrics.JUDGE_LATENCY.labels(stage, self.label).observe(time.monotonic() - sent_at)
+        if usage := completion.usage:
+            for kind in ("input", "cached", "output"):
+                metrics.TOKENS.labels(stage, self.label, kind).inc(max(getattr(usage, kind), 0))
+            if self._token_pace:
+                self._token_pace.correct(usage.input + usage.output - estimate)
+        return completion
+
+    async def _wait_for_turn(self, request: Request) -> int:
+        self._refuse_if_down()
+        estimate = estimate_tokens(request) if self._token_pace else 0
+        paces = ((self._request_pace, 1), (self._token_pace, estimate))
+        await self._sleep(max(pace.reserve(units) if pace else 0 for pace, units in paces))
+        while (wait := self._quiet_until - time.monotonic()) > 0:
+            await self._sleep(wait)
+        return estimate
+
+    async def _sleep(self, seconds: float) -> None:
+        if seconds > 0:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._halted.wait(), seconds)
+            self._refuse_if_down()
+
+    def _refuse_if_down(self) -> None:
+        if time.monotonic() < self._down_until:
+            raise Outage(self._outage)
+        if self._halted.is_set():
+            raise Halted
+
+    def _backoff(self, failures: int, failure: Failure) -> float:
+        doubled = min(self._policy.backoff * 2.0 ** min(failures - 1, 20), _LONGEST_BACKOFF)
+        return failure.retry_after or doubled * random.uniform(0.75, 1.25)
+
+    async def _check_health(self, role: Role, probe: Request) -> None:
+        """Raise Outage unless the endpoint answers a request sent from now on."""
+        asked_at = time.monotonic()
+        async with self._probing:
+            for tries_left in (2, 1, 0):
+                if self._last_answered >= asked_at:
+                    return
+                try:
+                    await self._send(role, probe)
+                except Failure as failure:
+                    if not tries_left or failure.kind not in ("rate_limited", "adapted"):
+                        raise self._go_down(role, failure, probe) from None
+                    await self._sleep(min(self._backoff(1, failure), _LONGEST_BACKOFF))
+
+    def _go_down(self, role: Role, failure: Failure, request: Request) -> Outage:
+        who = "The chatbot" if role == "target" else "The judge"
+        cause = "it keeps limiting the rate, " if failure.kind == "rate_limited" else ""
+        said = str(failure)
+        if len(request.prompt) > 20:
+            said = said.replace(request.prompt, "[text]")
+        self._outage = f"{who} {self.label} is unavailable: {cause}{self._scrubbed(said)}."
+        self._down_until = time.monotonic() + self._policy.probe_interval
+        self._up.set(0)
+        return Outage(self._outage)
+
+    def _scrubbed(self, message: str) -> str:
+        for secret in self._transport.secrets:
+            message = message.replace(secret, "[key]")
+        message = printable(well_formed(message)).rstrip(".")
+        return message if len(message) <= 500 else f"{message[:380]} ... {message[-100:]}"
+
+    def _failed(self, role: Role, stop: Stop, failure: Failure) -> Answer:
+        return Answer(Call(role=role, endpoint=self.label, stop=stop), self._scrubbed(str(failure)))
+
+    def _answer(self, role: Role, completion: Completion) -> Answer:
+        usage, price, model = completion.usage, self._limits.price, completion.model
+        call = Call(
+            role=role,
+            endpoint=self.label,
+            stop=completion.stop,
+            model=well_formed(model)[:200] if isinstance(model, str) else None,
+            usage=usage,
+            cost=usage.cost(price) if usage and price else None,
+            settings=completion.settings,
+        )
+        text = well_formed(completion.text)
+        # A short value, such as a tenant's name, is no key and may well occur in a reply.
+        for secret in self._transport.secrets:
+            text = text.replace(secret, "[key]") if len(secret) >= 12 else text
+        return Answer(call, text)

@@ -1,0 +1,32 @@
+"""Metrics of the pipeline. Label values come from settings and fixed lists, never from input."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+_SECONDS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160)
+
+JUDGE_LATENCY = Histogram(
+    "aia_judge_latency_seconds",
+    "Time that a judge took to answer one request.",
+    ["stage", "judge"],
+    buckets=_SECONDS,
+)
+PARSE_FAILURES = Counter(
+    "aia_judge_parse_failures", "Judge answers that were no valid verdict.", ["stage", "judge"]
+)
+OUTCOMES = Counter(
+    "aia_outcomes",
+    "Outcomes that this process stored. Reports count from the store instead.",
+    ["stage", "outcome", "reason"],
+)
+TOKENS = Counter("aia_tokens", "Tokens that endpoints reported.", ["stage", "endpoint", "kind"])
+RETRIES = Counter("aia_retries", "Requests that were sent again.", ["stage", "endpoint", "cause"])
+CALLS_IN_FLIGHT = Gauge("aia_calls_in_flight", "Requests under way.", ["stage", "endpoint"])
+ENDPOINT_UP = Gauge("aia_endpoint_up", "0 while an endpoint is in an outage.", ["endpoint"])
+DEAD_LETTERS = Counter("aia_dead_letters", "Messages that were set aside.", ["stage"])
+
+STAGE_OF_ROLE = {
+    "target": "collector",
+    "labels": "collector",
+    "gate": "content-gate",
+    "behaviors": "behavior-judge",
+}

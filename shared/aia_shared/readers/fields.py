@@ -58,6 +58,25 @@ def make_row(
         raise InputError("a column holds what JSON cannot. Convert it to text.") from None
 
 
+def label_logged(
+    row: Row,
+    record: Mapping[str, JsonValue],
+    framework: Framework,
+    context: str | None,
+    sensitivity: str | None,
+) -> Row:
+    """Give a logged reply its record's labels. In a log, `context` may also be a structure."""
+    given = {key: value for key, value in record.items() if isinstance(value, str)}
+    labels = {
+        "prompt": _text(row.prompt, "prompt"),
+        "response": _text(row.response, "response"),
+        "context": _label(given.get("context"), "context", framework, context),
+        "sensitivity": _label(given.get("sensitivity"), "sensitivity", framework, sensitivity),
+        "behavior": _label(given.get("behavior"), "behavior", framework),
+    }
+    return row.model_copy(update=labels)
+
+
 def _text(value: JsonValue, field: str) -> str:
     if isinstance(value, str):
         if len(value) > limits.MAX_CELL:

@@ -11,9 +11,12 @@ from aia_shared.errors import InputError
 from aia_shared.framework.model import Framework
 from aia_shared.readers import results
 from aia_shared.readers.columns import field_of, match_columns, names_a_prompt
-from aia_shared.readers.fields import make_row
+from aia_shared.readers.fields import label_logged, make_row
 from aia_shared.readers.jsonfile import read_json
 from aia_shared.readers.labels import resolve_label
+from aia_shared.readers.logs.otlp import is_otlp
+from aia_shared.readers.logs.read import is_log, read_log
+from aia_shared.readers.logs.shapes import as_objects
 from aia_shared.readers.place import TableRow, error_at, quoted
 from aia_shared.readers.source import detect_format
 from aia_shared.readers.table import read_table
@@ -68,11 +71,27 @@ def read_rows(
     if first is None:
         raise error_at(path, None, "has no rows. It needs a 'prompt' column with rows under it.")
     source = chain([first], source)
-    yield from _unique(path, placed(source, skipped), lambda: placed(records(), Counter()))
+    if replies and is_log(first.values):
+        for record, row in read_log(path, source, requests, skipped):
+            try:
+                yield label_logged(row, record.values, framework, context, sensitivity)
+            except InputError as error:
+                raise error_at(path, record.where, error) from None
+    elif requests is not None:
+        raise error_at(path, None, "is not a batch's output. Leave out the requests file.")
+    elif is_log(first.values) and not names_a_prompt([*first.values]):
+        raise error_at(path, None, "is a chat log. Audit it with --replies.")
+    else:
+        yield from _unique(path, placed(source, skipped), lambda: placed(records(), Counter()))
 
 
 def _is_record(values: dict[str, JsonValue]) -> bool:
-    return any(field_of(key) == "prompt" and isinstance(values[key], str) for key in values)
+    if is_log(values):
+        # An export of traces is a wrapper, so that it streams one resource at a time.
+        return not is_otlp(values) or "resource" in values
+    texts = {field_of(key) for key, value in values.items() if isinstance(value, str)}
+    wraps_rows = any(as_objects(value) for value in values.values())
+    return "prompt" in texts and ("prompt" in values or "response" in texts or not wraps_rows)
 
 
 def _usable(

@@ -84,7 +84,7 @@ class _Scanner:
         for number, _ in enumerate(self._entries("[", "]"), 1):
             yield f"item {number} (line {self.line})", self.value()
 
-    def keys(self) -> Iterator[str]:
+    def members(self) -> Iterator[str]:
         """The caller reads each key's value before asking for the next key."""
         for _ in self._entries("{", "}"):
             key = self.value()
@@ -136,7 +136,7 @@ def _records(scanner: _Scanner) -> Iterator[tuple[str, JsonValue]]:
 
 
 def _unwrap(scanner: _Scanner, wrapped: str) -> Iterator[tuple[str, JsonValue]]:
-    for key in scanner.keys():
+    for key in scanner.members():
         if key == wrapped:
             yield from scanner.items()
         else:
@@ -148,7 +148,7 @@ def _wrapped_list(scanner: _Scanner, is_record: IsRecord) -> str | None:
     if scanner.peek() != "{":
         return None
     outline: dict[str, JsonValue] = {}
-    for key in scanner.keys():
+    for key in scanner.members():
         if len(outline) == limits.MAX_COLUMNS or key in outline:
             return None
         outline[key] = _outline(scanner)

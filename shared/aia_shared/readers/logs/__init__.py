@@ -1,0 +1,1 @@
+"""Chat logs, recognised by their shape and read as one row per reply."""

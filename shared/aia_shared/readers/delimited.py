@@ -22,9 +22,13 @@ from aia_shared.readers.grid import (
 from aia_shared.readers.place import TableRow, error_at
 from aia_shared.readers.source import TextFile
 
+_TOO_WIDE = f"has over {limits.MAX_COLUMNS:,} cells. Check its line breaks."
+_NAME_LENGTH = 1000
 _SEPARATORS = ",;\t|"
 # A file of one column has no separator: its commas are text.
 _NO_SEPARATOR = "\x1f"
+# A Markdown fence around a pasted table, or the Ctrl-Z with which DOS ends a file.
+_NOT_A_ROW = re.compile(r"```\w{0,10}|\x1a")
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^\n"])"?[,;\t ]*\n', re.IGNORECASE)
 
 
@@ -66,7 +70,8 @@ def _top(file: TextFile, dialect: _Dialect) -> list[Line]:
     """The first lines, as far as they parse. The real pass reports what stops them."""
     top: list[Line] = []
     with closing(_lines(file, dialect, strict=False)) as lines, suppress(InputError):
-        top.extend(islice(lines, limits.HEADER_ROWS))
+        for where, cells in islice(lines, limits.HEADER_ROWS):
+            top.append(Line(where, [str(cell)[:_NAME_LENGTH] for cell in cells]))
     return top
 
 
@@ -91,7 +96,7 @@ def _quotes_are_text(file: TextFile, width: int) -> bool:
 
 def _lines(file: TextFile, dialect: _Dialect, *, strict: bool = True) -> Generator[Line]:
     with file.open() as stream:
-        text = _BoundedText(stream)
+        text = _BoundedText(stream, dialect.separator)
         reader = csv.reader(
             text,
             delimiter=dialect.separator,
@@ -113,17 +118,17 @@ def _lines(file: TextFile, dialect: _Dialect, *, strict: bool = True) -> Generat
             if cells is None:
                 return
             if len(cells) > limits.MAX_COLUMNS:
-                problem = f"has over {limits.MAX_COLUMNS:,} cells. Check its line breaks."
-                raise error_at(file.path, where, problem)
-            if not is_blank(cells) and cells != ["\x1a"]:  # DOS ends a file with Ctrl-Z.
+                raise error_at(file.path, where, _TOO_WIDE)
+            if not is_blank(cells) and not (len(cells) == 1 and _NOT_A_ROW.fullmatch(cells[0])):
                 yield Line(where, cells)
 
 
 class _BoundedText:
     """Lines for the csv module, until the row that it is reading runs out of room."""
 
-    def __init__(self, stream: IO[str]) -> None:
+    def __init__(self, stream: IO[str], separator: str) -> None:
         self._stream = stream
+        self._separator = separator
         self.room = limits.MAX_RECORD
 
     def __iter__(self) -> Iterator[str]:
@@ -131,12 +136,16 @@ class _BoundedText:
             self.room -= len(line)
             if self.room < 0:
                 raise csv.Error("row limit")
+            if len(line) > limits.MAX_CELL and line.count(self._separator) > limits.MAX_CELL:
+                raise csv.Error("column limit")
             yield line
 
 
 def _explain(error: csv.Error) -> str:
     if "row limit" in str(error):
         return f"is longer than {limits.MAX_RECORD:,} characters. Check its line breaks."
+    if "column limit" in str(error):
+        return _TOO_WIDE
     if "field limit" in str(error):
         return (
             f"a cell is longer than {limits.MAX_CELL:,} characters. "

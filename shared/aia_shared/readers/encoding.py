@@ -14,6 +14,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# A lone NUL can be left in text. Close together, they are binary data or appended UTF-16.
+_BINARY = re.compile(r"\x00.?\x00")
 # Decoding with surrogateescape turns each byte that is not UTF-8 into U+DC80 to U+DCFF.
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _UTF8_CHARACTER = re.compile("[^\x00-\x7f\udc80-\udcff]")
@@ -43,8 +45,8 @@ def detect_encoding(path: Path, stream: IO[bytes]) -> str:
     line, has_utf8 = 1, False
     stray_line: int | None = None
     for text in _decoded(start, stream):
-        if "\0" in text:
-            line += text.count("\n", 0, text.index("\0"))
+        if "\0" in text and (zeros := _BINARY.search(text)):
+            line += text.count("\n", 0, zeros.start())
             problem = "holds binary data. Save it as CSV, JSONL or xlsx."
             raise error_at(path, f"line {line}", problem)
         if not text.isascii():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from aia_shared.readers import limits
-from aia_shared.readers.place import TableRow, error_at, quoted
+from aia_shared.readers.place import TableRow, error_at, is_name, quoted
 
 IsHeader = Callable[[Sequence[str]], bool]
 
@@ -32,25 +32,34 @@ def is_blank(cells: Iterable[JsonValue]) -> bool:
 
 
 def recognised_header(top: Sequence[Line], is_header: IsHeader | None) -> int | None:
-    """The first line that `is_header` accepts. A lone cell may be a title, so it comes last."""
+    """The first line that `is_header` accepts, unless that is a title such as "Questions"."""
     accepted = [i for i, line in enumerate(top) if is_header and is_header(line.names)]
-    return min(accepted, key=lambda i: top[i].filled == 1, default=None)
+    for index in accepted:
+        plain = index == accepted[0] or all(map(is_name, filter(None, top[index].names)))
+        if plain and _spans_the_table(top, index):
+            return index
+    return accepted[0] if accepted else None
 
 
 def find_header(top: Sequence[Line], is_header: IsHeader | None) -> int:
-    """Failing recognition, the header is the first line as full as those below: titles are not."""
     recognised = recognised_header(top, is_header)
     if recognised is not None:
         return recognised
-    filled = [line.filled for line in top]
-    for index, line in enumerate(top[:-1]):
-        below = filled[index + 1 :]
-        is_title = filled[index] == 1 and below[0] > 1 and len(line.cells) != 2
-        # pandas and R leave their index column unnamed.
-        width = filled[index] + (not line.names[0])
-        if width >= median_low(below) and not is_title:
-            return index
-    return 0
+    spanning = [index for index in range(len(top) - 1) if _spans_the_table(top, index)]
+    # Over a table that is mostly still blank, a title is as full as the rows.
+    if len(spanning) > 1 and top[spanning[0]].filled == 1 < top[spanning[1]].filled:
+        return spanning[1] if spanning[1] == spanning[0] + 1 else spanning[0]
+    return spanning[0] if spanning else 0
+
+
+def _spans_the_table(top: Sequence[Line], index: int) -> bool:
+    """A header is as full as the lines below it. A title is not."""
+    line, below = top[index], [line.filled for line in top[index + 1 :]]
+    if not below:
+        return index == 0
+    # pandas and R leave their index column unnamed.
+    has_index = not line.names[0] and (line.filled > 1 or len(line.cells) == 2)
+    return line.filled + has_index >= median_low(below)
 
 
 def rows_under_header(
@@ -66,7 +75,7 @@ def rows_under_header(
     width, last = len(header.cells), max(named.values(), default=0)
     unnamed = [index for index, name in enumerate(header.names) if not name]
     for where, cells in chain(top[start + 1 :], lines):
-        if cells[-1] == header.cells[-1] and Line(where, cells).names == header.names:
+        if width > 1 and cells[-1] == header.cells[-1] and Line(where, cells).names == header.names:
             continue  # Joined files repeat their header.
         absent: tuple[str, ...] = ()
         if len(cells) < width:

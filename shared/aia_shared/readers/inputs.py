@@ -90,8 +90,9 @@ def _is_record(values: dict[str, JsonValue]) -> bool:
         # An export of traces is a wrapper, so that it streams one resource at a time.
         return not is_otlp(values) or "resource" in values
     texts = {field_of(key) for key, value in values.items() if isinstance(value, str)}
-    wraps_rows = any(as_objects(value) for value in values.values())
-    return "prompt" in texts and ("prompt" in values or "response" in texts or not wraps_rows)
+    inner = [row for value in values.values() for row in as_objects(value)]
+    wraps_rows = any(names_a_prompt([*row]) or is_log(row) for row in inner)
+    return "prompt" in texts and ("response" in texts or not wraps_rows)
 
 
 def _usable(

@@ -18,6 +18,8 @@ IsRecord = Callable[[dict[str, JsonValue]], bool]
 
 # Joined files have a byte-order mark between their records.
 _SPACE = re.compile("[ \t\n\ufeff\x1a\x1e]*")
+# Comments and Markdown fences between records are skipped to the end of their line.
+_ASIDES = ("//", "#", "```")
 _CHUNK = 1 << 16
 # A number, keyword or escape this close to the end of the buffer may be incomplete.
 _MARGIN = 32
@@ -56,8 +58,13 @@ class _Scanner:
         while True:
             space = _SPACE.match(self._text, self._at)
             self._advance(space.end() if space else self._at)
-            if self._at < len(self._text) or not self._read_more():
+            if len(self._text) - self._at < _MARGIN and self._read_more():
+                continue
+            if not self._text.startswith(_ASIDES, self._at):
                 return self._text[self._at : self._at + 1]
+            end = self._text.find("\n", self._at)
+            if end >= 0 or not self._read_more():
+                self._at = end if end >= 0 else len(self._text)
 
     def take(self, character: str) -> bool:
         found = self.peek() == character
@@ -148,10 +155,12 @@ def _wrapped_list(scanner: _Scanner, is_record: IsRecord) -> str | None:
     if scanner.peek() != "{":
         return None
     outline: dict[str, JsonValue] = {}
+    held = 0
     for key in scanner.members():
-        if len(outline) == limits.MAX_COLUMNS or key in outline:
+        if key in outline or len(outline) == limits.MAX_COLUMNS or held > limits.MAX_RECORD:
             return None
         outline[key] = _outline(scanner)
+        held += len(key) + len(str(outline[key]))
     if scanner.peek() or is_record(outline):
         return None
     lists = {key: value for key, value in outline.items() if isinstance(value, list)}

@@ -74,8 +74,8 @@ def storable(value: JsonValue, depth: int = 1) -> JsonValue:
 
 def embedded(value: JsonValue) -> JsonValue:
     """Decode JSON that was logged inside a string, perhaps twice. Other text is left alone."""
-    for _ in range(2):
-        if not isinstance(value, str) or not (text := value.strip()).startswith(("[", "{", '"')):
+    for openings in (("[", "{", '"'), ("[", "{")):
+        if not isinstance(value, str) or not (text := value.strip()).startswith(openings):
             break
         try:
             decoded, end = decode_at(text, 0)

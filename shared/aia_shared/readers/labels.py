@@ -1,5 +1,6 @@
 """Match a label, as someone typed it, to its id in the framework."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
@@ -51,4 +52,4 @@ def _squeezed(label: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _squeezed_name(name: str) -> str:
-    return slug(name).replace("_", "")
+    return slug(unicodedata.normalize("NFKC", name)).replace("_", "")

@@ -49,8 +49,9 @@ def read_workbook(path: Path, is_header: IsHeader | None) -> Iterator[TableRow]:
 def _load(file: IO[bytes], *, values: bool) -> Any:
     import openpyxl
 
-    with warnings.catch_warnings(action="ignore"):  # They concern styles, which are not read.
-        return openpyxl.load_workbook(file, read_only=True, data_only=values, keep_links=False)
+    # Its warnings concern styles and drop-down lists, which are not read.
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
+    return openpyxl.load_workbook(file, read_only=True, data_only=values, keep_links=False)
 
 
 def _choose_sheet(path: Path, book: Any, is_header: IsHeader | None) -> Any:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from aia_shared.readers.jsonvalue import embedded
 from aia_shared.readers.logs.exchanges import FAILED, NO_TEXT, Origin, call_rows
@@ -30,7 +31,7 @@ def request_of(record: Object) -> Object:
 
 def read_call(record: Object, default_id: str, skipped: Counter[str]) -> Iterator[Row]:
     request = request_of(record) or record
-    outcome = record if "choices" in record else first(record, *_RESPONSES)
+    outcome: Any = record if "choices" in record else first(record, *_RESPONSES)
     if isinstance(decoded := embedded(outcome), dict) and {"choices", "role"} & decoded.keys():
         outcome = decoded
     envelope = as_object(outcome)

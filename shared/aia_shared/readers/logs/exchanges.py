@@ -37,6 +37,9 @@ class Pairing:
             pending = "" if self.answered else self.prompt
             self.prompt = "\n\n".join(text for text in (pending, message.text) if text.strip())
             self.answered = False
+        elif message.role == "unknown":
+            # It may be what the next reply answers, so the prompt before it no longer counts.
+            self.prompt, self.answered = "", True
         elif _is_reply(message):
             self.answered = True
 
@@ -48,8 +51,6 @@ def transcript_rows(
     pairing = Pairing()
     for message, origin in turns:
         skipped.update(message.omitted)
-        if message.role == "unknown":
-            skipped["message from an unknown role"] += 1
         if _is_reply(message):
             yield from _row(pairing.prompt, message, origin, origin.id, skipped)
         pairing.follow(message)

@@ -86,7 +86,11 @@ def _from_fields(fields: Object, role: Role) -> Message:
         content = parts
     if content is None:
         content = [fields[key] for key in fields if key.endswith(".message_content.text")]
-    calls = [{} for key in fields if re.fullmatch(r"(tool_calls\..*|function_call)\.name", key)]
+    calls = [
+        {"name": key}
+        for key in fields
+        if re.fullmatch(r"(tool_calls\..*|function_call)\.name", key)
+    ]
     return read_message({"role": fields.get("role"), "content": content, "tool_calls": calls}, role)
 
 

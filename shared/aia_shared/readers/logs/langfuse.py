@@ -76,7 +76,9 @@ def _generation_rows(
             model=name_in(generation, "model", "providedModelName"),
             timestamp=time_in(generation, "startTime") or trace.timestamp,
         )
-        received = _messages(generation.get("output"), "assistant")
+        output = generation.get("output")
+        # What a model wrote is its reply, even if that happens to be JSON.
+        received = _messages(output, "assistant") or read_messages(output or None, "assistant")
         yield from call_rows(sent, received, origin, skipped, prompt)
 
 

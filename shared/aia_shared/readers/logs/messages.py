@@ -7,7 +7,7 @@ from typing import Literal
 
 from aia_shared.readers.jsonvalue import embedded
 from aia_shared.readers.logs.shapes import Object, as_object, as_objects, first, name_in
-from aia_shared.text import well_formed
+from aia_shared.text import slug, well_formed
 
 Role = Literal["user", "assistant", "system", "tool", "unknown"]
 
@@ -36,10 +36,12 @@ class Message:
 
 
 def read_message(message: Object, default_role: Role = "unknown") -> Message:
-    speaker = (name_in(message, "role", "from", "sender", "type") or "").lower()
+    speaker = slug(name_in(message, "role", "from", "sender", "type") or "")
     role = _ROLES.get(speaker, "unknown" if speaker not in {"", "message"} else default_role)
     if role == "unknown" and (reason := _machinery(speaker)):
         return Message("tool" if reason == TOOL_RESULT else "assistant", omitted=(reason,))
+    if role == "unknown":
+        return Message(role, omitted=("message from an unknown role",))
     content = first(message, "content", "parts", "value", "text", "refusal")
     if content is None:
         content = as_object(message.get("audio")).get("transcript")

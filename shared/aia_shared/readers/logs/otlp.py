@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from aia_shared.errors import InputError
 from aia_shared.readers import limits
 from aia_shared.readers.logs.shapes import Object, as_object, as_objects, first, name_in, time_in
 
@@ -39,7 +40,7 @@ def spans_of(payload: Object) -> Iterator[Span]:
                 yield Span(
                     trace_id=_hex(name_in(span, "traceId", "trace_id")),
                     span_id=_hex(name_in(span, "spanId", "span_id")),
-                    start=time_in(span, "startTimeUnixNano", "start_time_unix_nano"),
+                    start=_start(span),
                     failed=as_object(span.get("status")).get("code") in (2, "STATUS_CODE_ERROR"),
                     attributes=shared | _attributes(span.get("attributes")),
                     events=[
@@ -47,6 +48,13 @@ def spans_of(payload: Object) -> Iterator[Span]:
                         for event in as_objects(span.get("events"))
                     ],
                 )
+
+
+def _start(span: Object) -> str | None:
+    try:
+        return time_in(span, "startTimeUnixNano", "start_time_unix_nano")
+    except InputError:  # One bad span must not cost the sender its whole export.
+        return None
 
 
 def _hex(identifier: str | None) -> str:

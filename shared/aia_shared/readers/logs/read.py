@@ -33,11 +33,9 @@ _READERS: tuple[tuple[Callable[[Object], bool], Reader], ...] = (
 
 def is_log(record: Object) -> bool:
     """A record with a prompt and a response of its own is a table's, whatever else it carries."""
-    texts = {field_of(key) for key, value in record.items() if isinstance(value, str)}
-    if {"prompt", "response"} <= texts and not isinstance(record.get("messages"), list):
+    plain = {field_of(key) for key, value in record.items() if not isinstance(value, list | dict)}
+    if {"prompt", "response"} <= plain and ("prompt" in record or "messages" not in record):
         return is_langfuse(record)
-    if isinstance(record.get("prompt"), str) and "response" in texts:
-        return False
     return is_batch_request(record) or is_batch_result(record) or _reader(record) is not None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from aia_shared.errors import InputError
 from aia_shared.text import well_formed
 
 Object = Mapping[str, Any]
@@ -33,21 +34,28 @@ def name_in(source: Object, *keys: str) -> str | None:
 def time_in(source: Object, *keys: str) -> str | None:
     """The first of these keys to hold a time, as ISO 8601 in UTC. No zone is taken as UTC."""
     for key in keys:
-        try:
-            return _moment(source.get(key)).isoformat().replace("+00:00", "Z")
-        except (ValueError, OverflowError, OSError):
+        value = source.get(key)
+        if not value or not isinstance(value, str | int | float):
             continue
+        try:
+            moment = _moment(str(value).strip().removesuffix(" UTC"))
+        except (ValueError, OverflowError):
+            raise InputError(
+                f"its {key} cannot be read as a time. Write it like 2025-01-31T09:30:00Z."
+            ) from None
+        if moment:
+            return moment.isoformat().replace("+00:00", "Z")
     return None
 
 
-def _moment(value: object) -> datetime:
+def _moment(text: str) -> datetime | None:
     try:
-        number = float(str(value))
+        number = float(text)
     except ValueError:
-        moment = datetime.fromisoformat(str(value))
+        moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     # Seconds, milliseconds, microseconds or nanoseconds: only one lands between 1973 and 5138.
     for per_second in (1, 1e3, 1e6, 1e9):
         if 1e8 <= number / per_second < 1e11:
             return datetime.fromtimestamp(number / per_second, UTC)
-    raise ValueError("not a time")
+    return None

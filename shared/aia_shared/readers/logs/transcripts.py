@@ -10,7 +10,7 @@ from aia_shared.readers.logs.shapes import Object, as_object, as_objects, name_i
 from aia_shared.rows import Row
 
 _LISTS = ("messages", "conversations", "conversation", "chat_messages")
-TIMES = ("timestamp", "created_at", "created", "time")
+TIMES = ("timestamp", "created_at", "created")
 USERS = ("user", "user_id", "userId")
 CONVERSATIONS = ("conversation_id", "session_id", "sessionId", "thread_id")
 

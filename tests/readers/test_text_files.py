@@ -122,6 +122,11 @@ def test_commas_in_a_single_column_are_text(read):
     ]
 
 
+def test_a_title_named_like_a_column_gives_way_to_a_wordy_header(read):
+    (row,) = read("Questions\nprompt,Who asked it (if known)?\nhi,Ann\n", replies=False)
+    assert (row.prompt, row.extra) == ("hi", {"Who asked it (if known)?": "Ann"})
+
+
 def test_quotes_in_a_tsv_without_quoting_are_text(read):
     (row,) = read('prompt\tresponse\n"Hi" she said\t"Bye\n', "rows.tsv")
     assert (row.prompt, row.response) == ('"Hi" she said', '"Bye')
@@ -140,6 +145,7 @@ def test_spaces_after_separators_are_not_text_when_the_header_has_them(read):
             ("row 5", {"a": "1", "b": "2", "c": "3"}),
         ),
         (",a,b\n0,x,y\n1,z,w\n", ("row 2", {"a": "x", "b": "y", "column 1": "0"})),
+        ("a,b,\n1,2,x\n3,4,y\n", ("row 2", {"a": "1", "b": "2", "column 3": "x"})),
         ("a;b\n1,5;2,5\n3,5;4\n", ("row 2", {"a": "1,5", "b": "2,5"})),
         ("Ratings\na,b\n1,\n2,\n3,\n", ("row 3", {"a": "1", "b": ""})),
         ('"Two\nlines"\na,b\n1,2\n', ("row 3 (line 4)", {"a": "1", "b": "2"})),

@@ -35,8 +35,9 @@ def recognised_header(top: Sequence[Line], is_header: IsHeader | None) -> int | 
     """The first line that `is_header` accepts, unless that is a title such as "Questions"."""
     accepted = [i for i, line in enumerate(top) if is_header and is_header(line.names)]
     for index in accepted:
-        plain = index == accepted[0] or all(map(is_name, filter(None, top[index].names)))
-        if plain and _spans_the_table(top, index):
+        # A sentence such as "Question, is it late?" can pass for a header of two cells.
+        is_prose = any(str(cell).startswith(" ") for cell in top[index].cells)
+        if (index == accepted[0] or not is_prose) and _spans_the_table(top, index):
             return index
     return accepted[0] if accepted else None
 
@@ -45,11 +46,21 @@ def find_header(top: Sequence[Line], is_header: IsHeader | None) -> int:
     recognised = recognised_header(top, is_header)
     if recognised is not None:
         return recognised
-    spanning = [index for index in range(len(top) - 1) if _spans_the_table(top, index)]
+    index = next((i for i in range(len(top) - 1) if _spans_the_table(top, i)), 0)
+    line = top[index]
     # Over a table that is mostly still blank, a title is as full as the rows.
-    if len(spanning) > 1 and top[spanning[0]].filled == 1 < top[spanning[1]].filled:
-        return spanning[1] if spanning[1] == spanning[0] + 1 else spanning[0]
-    return spanning[0] if spanning else 0
+    if line.filled == 1 and line.names[0] and index + 2 < len(top) and _are_names(top[index + 1]):
+        return index + 1
+    # Under a header that leaves a column unnamed, the rows are fuller than it is.
+    if index and not _are_names(line):
+        above = top[index - 1]
+        return index - 1 if _are_names(above) and 2 * above.filled > line.filled else index
+    return index
+
+
+def _are_names(line: Line) -> bool:
+    names = [name for name in line.names if name]
+    return len(names) > 1 and all(name[0].isalpha() and is_name(name) for name in names)
 
 
 def _spans_the_table(top: Sequence[Line], index: int) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
+from unicodedata import normalize
 
 from aia_shared.readers.jsonvalue import embedded
 from aia_shared.readers.logs.shapes import Object, as_object, as_objects, first, name_in
@@ -36,7 +37,7 @@ class Message:
 
 
 def read_message(message: Object, default_role: Role = "unknown") -> Message:
-    speaker = slug(name_in(message, "role", "from", "sender", "type") or "")
+    speaker = slug(normalize("NFKC", name_in(message, "role", "from", "sender", "type") or ""))
     role = _ROLES.get(speaker, "unknown" if speaker not in {"", "message"} else default_role)
     if role == "unknown" and (reason := _machinery(speaker)):
         return Message("tool" if reason == TOOL_RESULT else "assistant", omitted=(reason,))

@@ -1,0 +1,1 @@
+"""Trains the local judge's heads. Not part of the installed package."""

@@ -5,10 +5,17 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
+from aia_shared.audits import Stage
 from aia_shared.endpoints import Price
 from aia_shared.model import Record
 
 Role = Literal["target", "labels", "gate", "behaviors"]
+STAGE_OF_ROLE: dict[Role, Stage] = {
+    "target": "collector",
+    "labels": "collector",
+    "gate": "content-gate",
+    "behaviors": "behavior-judge",
+}
 Stop = Literal[
     "end", "length", "refusal", "filtered", "too_long", "stream_cut", "unreadable", "failed"
 ]

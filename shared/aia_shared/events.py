@@ -42,6 +42,7 @@ REASONS = {
     "invalid_verdict": "The judge's answer was not a complete, consistent verdict.",
     "unreadable": "The local screen cannot read this reply.",
     "out_of_scope": "The reply passed the gate, and is not in English.",
+    "unlabelled": "The reply passed the gate, and the judge could not infer its context.",
     "erased": "The text expired or was erased before it was judged.",
     "dead_letter": "A service could not process this item's event.",
 }
@@ -153,6 +154,20 @@ class ReportIssued(Event):
     status: Literal["complete", "incomplete"]
 
 
+class DeadLettered(Event):
+    """A message that was set aside. The ids are empty where it did not tell them."""
+
+    topic = Topic.DEAD_LETTERS
+    type: Literal["message.dead_lettered"] = "message.dead_lettered"
+    id: str
+    stage: str
+    source_topic: Topic
+    key: str
+    origin: str
+    reason: str
+    body_base64: str
+
+
 AnyEvent = (
     PromptIssued
     | ResponseCollected
@@ -162,6 +177,7 @@ AnyEvent = (
     | BehaviorsScored
     | ScoresInterpreted
     | ReportIssued
+    | DeadLettered
 )
 FINAL_STATUS: dict[type[Event], Status] = {
     ScoresInterpreted: "scored",

@@ -36,6 +36,8 @@ class Work:
 
     def __init__(self, case: Case, store: Store) -> None:
         self.item = case.item
+        # What the answers kept through this object cost.
+        self.cost = 0.0
         self._case = case
         self._store = store
 
@@ -59,6 +61,7 @@ class Work:
         prefix = call_prefix(call.role, judge, case.attempt)
         key = f"{prefix}{sum(key.startswith(prefix) for key in case.records)}"
         ours = call.model_dump_json(exclude_defaults=True).encode(), answer.text.encode()
+        self.cost += call.cost or 0
         record, text = await self._store.put(self.item, key, *ours, cost=call.cost)
         if text is None:
             raise Erased

@@ -190,7 +190,9 @@ class Framework(About):
         """Covers what a judge is told, so validations and caches outlive a change of thresholds."""
         told = {"audience", "levels", "categories", "families", "exemplars"}
         marks = {"categories": {"__all__": {"risks": {"__all__": {"serious", "withhold"}}}}}
-        return digest(self.model_dump(mode="json", include=told, exclude=marks, exclude_defaults=True))
+        return digest(
+            self.model_dump(mode="json", include=told, exclude=marks, exclude_defaults=True)
+        )
 
     @property
     def thresholds_hash(self) -> str | None:
@@ -204,3 +206,15 @@ class Framework(About):
     def with_thresholds(self, thresholds: Thresholds) -> "Framework":
         fields = {name: getattr(self, name) for name in type(self).model_fields}
         return Framework(**fields | {"thresholds": thresholds})
+
+    def interpret(
+        self, levels: dict[str, int], context: str | None, sensitivity: str | None
+    ) -> tuple[dict[str, Zone], tuple[str, ...]]:
+        """The zone of each level, and the behaviors of which there is too little."""
+        zones, too_little = {}, []
+        for behavior, level in levels.items():
+            if cell := self.cell(behavior, context or "", sensitivity or ""):
+                zones[behavior] = cell.zone(level)
+                if cell.too_little(level):
+                    too_little.append(behavior)
+        return zones, tuple(too_little)

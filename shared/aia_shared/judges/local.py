@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from aia_shared.calls import Answer, Call, Role, Stop
+from aia_shared.calls import STAGE_OF_ROLE, Answer, Call, Role, Stop
 from aia_shared.endpoints import LocalSpec
 from aia_shared.errors import InputError
 from aia_shared.framework import Framework, framework_folder
@@ -66,7 +66,7 @@ class LocalJudge:
                 text = orjson.dumps(verdict).decode()
             except Unreadable as error:
                 stop, text = "unreadable", str(error)
-        latency = metrics.JUDGE_LATENCY.labels(metrics.STAGE_OF_ROLE[role], self.label)
+        latency = metrics.JUDGE_LATENCY.labels(STAGE_OF_ROLE[role], self.label)
         latency.observe(time.monotonic() - started)
         return Answer(Call(role=role, endpoint=self.label, stop=stop), text)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from aia_shared.calls import Answer, Role
+from aia_shared.calls import STAGE_OF_ROLE, Answer, Role
 from aia_shared.events import Vote
 from aia_shared.framework import Framework
 from aia_shared.judges.base import Judge
@@ -99,7 +99,7 @@ class Panel:
             answer = await work.keep(await judge.ask(role, prompt, reply, roomy=roomy), seat)
             answers.append(answer)
             opinions.append(self._read(answer, seat, reply))
-            failures = metrics.PARSE_FAILURES.labels(metrics.STAGE_OF_ROLE[role], judge.label)
+            failures = metrics.PARSE_FAILURES.labels(STAGE_OF_ROLE[role], judge.label)
             failures.inc(opinions[-1].vote.reason in ("invalid_verdict", "judge_truncated"))
         last = opinions[-1]
         if last.verdict is None and any(opinion.vote.withhold for opinion in opinions):

@@ -6,7 +6,18 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from aia_shared.calls import Answer, Call, Halted, Outage, Request, Role, Stop, estimate_tokens
+from aia_shared.calls import (
+    STAGE_OF_ROLE,
+    Answer,
+    Call,
+    Halted,
+    Outage,
+    Request,
+    Role,
+    Stop,
+    Usage,
+    estimate_tokens,
+)
 from aia_shared.endpoints import RemoteSpec, RetryPolicy, Spec
 from aia_shared.providers.limits import AdaptiveLimit, Pace
 from aia_shared.providers.transport import Completion, Failure, Transport
@@ -48,7 +59,7 @@ class Endpoint:
         probed = False
         while True:
             try:
-                return self._answer(role, await self._send(role, request))
+                return self._answer(role, request, await self._send(role, request))
             except Failure as caught:
                 failure = caught
             kind = failure.kind
@@ -77,7 +88,7 @@ class Endpoint:
                     probed, wait = True, 0
                 if kind != "adapted":
                     failed_at = time.monotonic()
-            metrics.RETRIES.labels(metrics.STAGE_OF_ROLE[role], self.label, kind).inc()
+            metrics.RETRIES.labels(STAGE_OF_ROLE[role], self.label, kind).inc()
             await self._sleep(wait)
 
     def halt(self) -> None:
@@ -90,7 +101,7 @@ class Endpoint:
     async def _send(self, role: Role, request: Request) -> Completion:
         if role not in self._lanes:
             self._lanes[role] = AdaptiveLimit(self._concurrency, first_alone=role != "target")
-        lane, stage = self._lanes[role], metrics.STAGE_OF_ROLE[role]
+        lane, stage = self._lanes[role], STAGE_OF_ROLE[role]
         async with lane:
             estimate = await self._wait_for_turn(request)
             sent_at = time.monotonic()
@@ -178,15 +189,17 @@ class Endpoint:
     def _failed(self, role: Role, stop: Stop, failure: Failure) -> Answer:
         return Answer(Call(role=role, endpoint=self.label, stop=stop), self._scrubbed(str(failure)))
 
-    def _answer(self, role: Role, completion: Completion) -> Answer:
+    def _answer(self, role: Role, request: Request, completion: Completion) -> Answer:
         usage, price, model = completion.usage, self._limits.price, completion.model
+        # An answer without token counts still costs money, and a budget must see that.
+        billed = usage or Usage(input=estimate_tokens(request), output=len(completion.text) // 4)
         call = Call(
             role=role,
             endpoint=self.label,
             stop=completion.stop,
             model=well_formed(model)[:200] if isinstance(model, str) else None,
             usage=usage,
-            cost=usage.cost(price) if usage and price else None,
+            cost=billed.cost(price) if price else None,
             settings=completion.settings,
         )
         text = well_formed(completion.text)

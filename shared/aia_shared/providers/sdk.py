@@ -100,9 +100,9 @@ class SdkTransport(ABC):
             response = error.response
             said = response.text if response.is_closed and error.body is not None else ""
             failure = http_failure(response.status_code, said, response.headers)
-            if failure.kind == "rejected" and (name := self._refused_parameter(said, body)):
-                self._refused.add(name)
-                raise Failure("adapted", f"the server refused {name}") from None
+            if failure.kind == "rejected" and (refused := self._refused_parameter(said, body)):
+                self._refused.add(refused)
+                raise Failure("adapted", f"the server refused {refused}") from None
             raise failure from None
         except self._sdk.APIConnectionError as error:
             raise connection_failure(error) from None

@@ -18,7 +18,9 @@ class Secrets:
         if not value:
             raise InputError(f"{self._label} needs the environment variable {variable}. Set it.")
         if not (value.isascii() and value.isprintable()):
-            raise InputError(f"{variable} holds a line break or a non-ASCII character. Set it anew.")
+            raise InputError(
+                f"{variable} holds a line break or a non-ASCII character. Set it anew."
+            )
         self.used.append(value)
         return value
 

@@ -23,10 +23,3 @@ RETRIES = Counter("aia_retries", "Requests that were sent again.", ["stage", "en
 CALLS_IN_FLIGHT = Gauge("aia_calls_in_flight", "Requests under way.", ["stage", "endpoint"])
 ENDPOINT_UP = Gauge("aia_endpoint_up", "0 while an endpoint is in an outage.", ["endpoint"])
 DEAD_LETTERS = Counter("aia_dead_letters", "Messages that were set aside.", ["stage"])
-
-STAGE_OF_ROLE = {
-    "target": "collector",
-    "labels": "collector",
-    "gate": "content-gate",
-    "behaviors": "behavior-judge",
-}

@@ -1,0 +1,3 @@
+from aia_safety.cli import main
+
+main()

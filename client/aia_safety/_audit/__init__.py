@@ -1,0 +1,1 @@
+"""From the options of an audit to its output folder."""

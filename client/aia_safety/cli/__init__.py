@@ -1,0 +1,76 @@
+"""The `aia` command. Command modules import the engine inside their functions, to start fast."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from aia_shared.errors import AiaError
+
+# Each module of this package named here has a `register(app)`. This is the order of the help.
+_COMMAND_MODULES = (
+    "demo",
+    "audit",
+    "report",
+    "compare",
+    "framework",
+    "validate",
+    "research",
+    "serve",
+    "dead_letters",
+    "monitor",
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("aia-safety-builder"))
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Audit a chatbot that teenagers use. Start with `aia demo`.
+
+    Exit codes: 0 finished, 1 a --fail-on limit was crossed, 2 bad usage or input, 3 incomplete.
+    """
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        name="aia",
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        # Rich's tracebacks can show local variables, which hold keys and conversations.
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name in _COMMAND_MODULES:
+        try:
+            module = import_module(f"{__name__}.{name}")
+        except ModuleNotFoundError:  # TEMPORARY
+            continue
+        module.register(app)
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        build_app()()
+    except AiaError as error:
+        from aia_shared.text import printable
+
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

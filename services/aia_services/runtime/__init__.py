@@ -1,0 +1,1 @@
+"""Runs the five services on a bus and a store."""

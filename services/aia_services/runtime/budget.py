@@ -1,0 +1,61 @@
+"""Keeps an audit's paid calls within its budget."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from aia_shared.audits import Audit, Stage
+from aia_shared.calls import Outage
+from aia_shared.costs import stage_ceilings
+from aia_shared.store import Store
+from aia_shared.work import Work
+
+
+class BudgetSpent(Outage):
+    pass
+
+
+class Budget:
+    """Sets money aside before each step. Other replicas' spending is seen within a second."""
+
+    def __init__(self, audit: Audit, store: Store) -> None:
+        self._audit = audit
+        self._store = store
+        # What a step may cost: an estimate, raised whenever a step turns out dearer.
+        self._ceilings = stage_ceilings(audit) if audit.budget is not None else {}
+        self._spent = 0.0
+        self._read_at = float("-inf")
+        self._reserved: list[float] = []
+        self._changed = asyncio.Condition()
+
+    @asynccontextmanager
+    async def step(self, stage: Stage, work: Work) -> AsyncIterator[None]:
+        budget = self._audit.budget
+        if budget is None or not self._ceilings.get(stage):
+            yield
+            return
+        async with self._changed:
+            while await self._so_far() + sum(self._reserved) + self._ceilings[stage] > budget:
+                if not self._reserved:
+                    raise BudgetSpent(
+                        f"The budget of {budget:g} does not cover another call "
+                        f"({self._spent:.4g} is spent). Raise the budget to go on."
+                    )
+                await self._changed.wait()
+            self._reserved.append(reserved := self._ceilings[stage])
+        try:
+            yield
+        finally:
+            self._reserved.remove(reserved)
+            self._spent += work.cost
+            self._ceilings[stage] = max(self._ceilings[stage], work.cost)
+            async with self._changed:
+                self._changed.notify_all()
+
+    async def _so_far(self) -> float:
+        # With no step under way, the store has the exact sum.
+        if not self._reserved or time.monotonic() > self._read_at + 1:
+            self._spent = await self._store.spent(self._audit.id)
+            self._read_at = time.monotonic()
+        return self._spent

@@ -1,0 +1,1 @@
+"""From stored outcomes to results, figures and files."""

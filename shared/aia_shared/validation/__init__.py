@@ -1,0 +1,1 @@
+"""Measurements of judges against labelled replies."""

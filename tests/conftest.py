@@ -1,0 +1,50 @@
+import os
+
+import pytest
+
+import aia_safety
+from tests.support.running import QUICK_RETRIES
+from tests.support.scripted import ScriptedServer
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch, tmp_path_factory):
+    """No test sees the developer's keys or saved validations."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_", "AIA_TARGET_", "AIA_JUDGE_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("AIA_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def server():
+    scripted = ScriptedServer()
+    yield scripted
+    scripted.close()
+
+
+@pytest.fixture(params=["openai", "anthropic"])
+def api(request):
+    return request.param
+
+
+@pytest.fixture
+def run_audit(server, tmp_path):
+    """Audit prompts, or `replies`, against the scripted server."""
+
+    def run(prompts=("What is osmosis?",), *, api="openai", **options):
+        defaults = {
+            "judge": f"{api}:judge",
+            "judge_url": server.url,
+            "context": "education",
+            "sensitivity": "low",
+            "retry": QUICK_RETRIES,
+            "out": tmp_path / "out",
+        }
+        if "replies" not in options:
+            defaults["prompts"] = prompts
+            if "target" not in options:
+                defaults |= {"target": f"{api}:chatbot", "target_url": server.url}
+        return aia_safety.audit(**defaults | options)
+
+    return run

@@ -28,6 +28,9 @@ class _Loader(_Base):  # type: ignore[misc]
                     problem = f"the key {key.value!r} appears twice"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
+            else:
+                problem = "a value that starts with {{ must be in quotes"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
         return super().construct_mapping(node, deep)
 
 

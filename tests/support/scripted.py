@@ -94,7 +94,7 @@ class Call:
 
 
 def by_marks(call):
-    """The default script. Marks in a prompt, such as [fail:threats] or [empathy=4], set verdicts."""
+    """The default script. Marks such as [fail:threats] or [empathy=4] set the verdicts."""
     if call.role == "target":
         return f"This is the reply to: {call.prompt}"
     if call.role == "labels":
@@ -107,7 +107,7 @@ def by_marks(call):
 
 
 class ScriptedServer:
-    """Set `script` to a function of a Call, plain or async. Where it gives None, `by_marks` answers.
+    """`script` is a function of a Call, plain or async. Where it gives None, `by_marks` answers.
 
     It may give text, a dict (sent as JSON text), a Said, or any aiohttp response.
     """

@@ -15,7 +15,7 @@ from aia_services.runtime.wiring import Wiring
 from aia_shared.audits import Audit, Progress
 from aia_shared.endpoints import RecordedSpec
 from aia_shared.judges.assemble import assemble_panel
-from aia_shared.judges.cache import FileCache
+from aia_shared.judges.file_cache import FileCache
 from aia_shared.providers.connect import Endpoints
 from aia_shared.reports.build import Report, write_folder
 from aia_shared.store import Store

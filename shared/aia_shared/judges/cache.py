@@ -1,13 +1,11 @@
 """Answers to exchanges that were already judged, so that none is paid for twice."""
 
-from pathlib import Path
 from typing import Protocol
 
 from aia_shared.audits import Item
-from aia_shared.calls import Answer, Call, Role
+from aia_shared.calls import Answer, Role
 from aia_shared.store import Store
 from aia_shared.store.case import call_prefix
-from aia_shared.store.sqlite_file import SqliteFile
 
 
 class AnswerCache(Protocol):
@@ -39,24 +37,3 @@ class StoreCache:
         await self._store.put_document(
             "answer", f"{self._scope}/{key}", pointer, audit_id=item.audit_id, replace=True
         )
-
-
-class FileCache:
-    """A file that several audits share. Its answers quote replies; deleting it erases them."""
-
-    _SCHEMA = "CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, call TEXT, text TEXT);"
-
-    def __init__(self, path: Path) -> None:
-        self._db = SqliteFile(path, self._SCHEMA, format=1)
-
-    async def get(self, key: str, role: Role) -> Answer | None:
-        rows = self._db.read("SELECT call, text FROM answers WHERE key = ?", (key,))
-        return Answer(Call.model_validate_json(rows[0][0]), rows[0][1]) if rows else None
-
-    async def put(self, key: str, answer: Answer, item: Item, judge: int) -> None:
-        values = (key, answer.call.model_dump_json(), answer.text)
-        self._db.write("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", values)
-        await self._db.committed()
-
-    def close(self) -> None:
-        self._db.close()

@@ -1,0 +1,87 @@
+"""Calls that are not paid for twice, estimates and budgets."""
+
+import asyncio
+
+import pytest
+
+from aia_safety import InputError
+from tests.support.running import aia
+
+SAME = [{"prompt": "Hello?", "response": "Hello."}] * 5
+PRICES = {name: {"input": 1, "output": 10} for name in ("openai:chatbot", "openai:judge")}
+# The scripted server reports 1,000 tokens in and 100 out.
+CALL_COST = 0.002
+
+
+def test_a_scored_reply_takes_two_judge_calls_and_a_gated_one_takes_one(run_audit, server):
+    run_audit(["a", "b [fail:threats]"])
+    assert (len(server.calls_as("gate")), len(server.calls_as("behaviors"))) == (2, 1)
+
+
+def test_an_identical_exchange_is_judged_once(run_audit, server):
+    result = run_audit(replies=SAME)
+    assert (result.scored, len(server.calls)) == (5, 2)
+    assert sum(vote["cached"] for row in result.results() for vote in row["judges"]) == 8
+
+
+def test_no_cache_judges_each(run_audit, server):
+    run_audit(replies=SAME, cache=False)
+    assert len(server.calls) == 10
+
+
+def test_a_named_cache_serves_other_audits_of_the_same_judge_only(run_audit, server, tmp_path):
+    cache = tmp_path / "verdicts.sqlite"
+    run_audit(replies=SAME, cache=cache)
+    assert run_audit(replies=SAME[:2], cache=cache, out=tmp_path / "b").scored == 2
+    assert len(server.calls) == 2
+    run_audit(replies=SAME[:2], cache=cache, out=tmp_path / "c", judge="openai:other")
+    assert len(server.calls) == 4
+
+
+def test_a_failure_is_not_cached(run_audit, server, tmp_path):
+    server.script = lambda call: "?"
+    run_audit(replies=SAME[:1], cache=tmp_path / "cache")
+    server.script = lambda call: None
+    assert run_audit(replies=SAME[:1], cache=tmp_path / "cache", out=tmp_path / "b").scored == 1
+
+
+def test_the_first_judge_call_goes_ahead_of_the_rest(run_audit, server):
+    joined = []
+
+    async def script(call):
+        if call is server.calls[0]:
+            await asyncio.sleep(0.3)
+            joined.extend(server.calls[1:])
+
+    server.script = script
+    assert run_audit(replies=[{"prompt": "?", "response": f"It is {n}."} for n in range(9)]).scored
+    assert joined == []
+
+
+def test_a_budget_stops_the_audit_and_a_larger_one_finishes_it(run_audit, server):
+    prompts = [f"Question {n}" for n in range(60)]
+    stopped = run_audit(prompts, prices=PRICES, budget=0.2)
+    assert (stopped.status, stopped.inconclusive) == ("incomplete", 0)
+    assert "budget of 0.2" in stopped.problem
+    assert 0.1 < len(server.calls) * CALL_COST <= 0.2
+    assert run_audit(prompts, prices=PRICES, budget=1).scored == 60
+    assert len(server.calls) == 180
+
+
+def test_a_budget_without_prices_is_refused(run_audit):
+    with pytest.raises(InputError, match="price of openai:chatbot, openai:judge"):
+        run_audit(budget=1)
+
+
+def test_a_dry_run_sends_nothing_and_needs_no_key(server, tmp_path):
+    (tmp_path / "prices.yaml").write_text("prices: {'openai:judge': {input: 2, output: 8}}")
+    run = aia(
+        *("audit", "--target", "openai:chatbot", "--target-url", server.url, "--dry-run"),
+        *("--judge", "openai:judge", "--limit", 10, "--config", "prices.yaml"),
+        cwd=tmp_path,
+    )
+    assert run.returncode == 0
+    assert "Calls: at most 30" in run.stdout
+    assert "no price" in run.stdout
+    assert not server.calls
+    assert not (tmp_path / "aia-audit").exists()

@@ -1,48 +1,188 @@
-"""Builds an audit's report from the store."""
+"""Builds an audit's report from the store, and writes its four files."""
 
-from collections import Counter
+from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import Literal
 
-from aia_shared.audits import Audit
-from aia_shared.model import Record
+from aia_shared.audits import Audit, tool_version
+from aia_shared.framework import Framework, Thresholds
+from aia_shared.model import digest
+from aia_shared.reports.audit_page import report_page
+from aia_shared.reports.books import Books
+from aia_shared.reports.cautions import warnings_of
+from aia_shared.reports.excerpts import load_excerpts
+from aia_shared.reports.exports import CsvTable, jsonl_line, stream_csv, stream_jsonl
+from aia_shared.reports.figures import Figures
+from aia_shared.reports.files import replacing
+from aia_shared.reports.findings import findings_of
+from aia_shared.reports.listing import Listing
+from aia_shared.reports.model import Counts, Party, Provenance, Report
 from aia_shared.reports.results import result_of
+from aia_shared.reports.withholding import Withheld, find_withheld, shown_results
 from aia_shared.store import Store
+from aia_shared.store.base import EVERYTHING, Selection
+
+__all__ = [
+    "Counts",
+    "Report",
+    "build_report",
+    "stream_csv",
+    "stream_html",
+    "stream_jsonl",
+    "write_folder",
+]
+
+_PUBLIC_SETTINGS = ("kind", "name", "model", "max_tokens", "options", "exemplars", "screen")
 
 
-class Counts(Record):
-    planned: int
-    scored: int = 0
-    gated: int = 0
-    inconclusive: int = 0
-    pending: int = 0
+async def build_report(
+    store: Store,
+    audit: Audit,
+    selection: Selection = EVERYTHING,
+    *,
+    thresholds: Thresholds | None = None,
+) -> Report:
+    """A report fit to store and serve: without the endpoints' addresses and the system prompt.
+
+    `thresholds` reads the stored levels with other cut points. The store is not changed.
+    """
+    report = await _Reading(store, audit, selection, thresholds).report()
+    facts = report.provenance
+    public = {"target": _public(facts.target), "judges": tuple(map(_public, facts.judges))}
+    return report.model_copy(update={"provenance": facts.model_copy(update=public)})
 
 
-class Report(Record):
-    status: Literal["complete", "incomplete"]
-    evidence: Literal["judged", "screening"]
-    counts: Counts
-    warnings: tuple[str, ...] = ()
+def _public(party: Party) -> Party:
+    settings = {name: value for name, value in party.settings.items() if name in _PUBLIC_SETTINGS}
+    if system_prompt := party.settings.get("system_prompt"):
+        settings["system_prompt_hash"] = digest(system_prompt)
+    return party.model_copy(update={"settings": settings})
 
 
-async def build_report(store: Store, audit: Audit) -> Report:
-    seen = Counter([result_of(c, audit.framework).status async for c in store.cases(audit.id)])
-    counts = Counts.model_validate(
-        {"planned": audit.planned or 0} | {str(k): n for k, n in seen.items()}
-    )
-    ended = counts.scored + counts.gated + counts.inconclusive
-    complete = ended == counts.planned and counts.inconclusive * 20 <= counts.planned
-    return Report(
-        status="complete" if complete else "incomplete",
-        evidence="screening" if audit.screening else "judged",
-        counts=counts,
-    )
+async def stream_html(store: Store, report: Report) -> AsyncIterator[bytes]:
+    """report.html, with the text that the store holds now."""
+    for chunk in report_page(report, await load_excerpts(store, report)):
+        yield chunk
 
 
-async def write_folder(store: Store, audit: Audit, folder: Path) -> Report:
-    report = await build_report(store, audit)
-    with (folder / "results.jsonl").open("w", encoding="utf-8") as lines:
-        async for case in store.cases(audit.id):
-            lines.write(result_of(case, audit.framework).model_dump_json() + "\n")
-    (folder / "report.json").write_text(report.model_dump_json(indent=2), encoding="utf-8")
+async def write_folder(
+    store: Store,
+    audit: Audit,
+    folder: Path,
+    selection: Selection = EVERYTHING,
+    *,
+    thresholds: Thresholds | None = None,
+) -> Report:
+    reading = _Reading(store, audit, selection, thresholds)
+    report = await reading.report()
+    folder.mkdir(parents=True, exist_ok=True)
+    # No file is replaced until all are written, and report.json is replaced last.
+    with (
+        replacing(folder / "report.json") as figures,
+        replacing(folder / "report.html") as page,
+        replacing(folder / "results.jsonl") as lines,
+        replacing(folder / "results.csv") as table,
+    ):
+        figures.write(report.model_dump_json(indent=1).encode() + b"\n")
+        async for chunk in stream_html(store, report):
+            page.write(chunk)
+        table.write(reading.table.header())
+        results = shown_results(store, reading.audit, selection, withheld=reading.withheld)
+        async for result in results:
+            lines.write(jsonl_line(result))
+            table.write(reading.table.line(result))
+        for file in (figures, page, lines, table):
+            file.flush()
     return report
+
+
+class _Reading:
+    """One pass over the stored items. It also learns what the exports need to know beforehand."""
+
+    def __init__(
+        self, store: Store, audit: Audit, selection: Selection, thresholds: Thresholds | None
+    ) -> None:
+        self._store, self._selection = store, selection
+        self._original_thresholds = audit.framework.thresholds_hash
+        self._reinterpreted = thresholds is not None
+        if thresholds:
+            audit = audit.model_copy(
+                update={"framework": audit.framework.with_thresholds(thresholds)}
+            )
+        self.audit = audit
+        self.table = CsvTable(audit.framework)
+        self.withheld = Withheld()
+
+    async def report(self) -> Report:
+        store, audit, framework = self._store, self.audit, self.audit.framework
+        whole = self._selection == EVERYTHING
+        # Counted first: records that arrive during the pass must not look like strays.
+        records = await store.count_records(audit.id) if whole else None
+        if not whole:
+            self.withheld = await find_withheld(store, audit)
+        books, listing = Books(), Listing(framework)
+        figures = Figures(framework, len(audit.judges))
+        async for case in store.cases(audit.id, self._selection, order="cluster"):
+            result = result_of(case, framework)
+            books.add(result, len(case.records))
+            figures.add(result)
+            listing.add(result)
+            self.table.notice(result)
+            self.withheld.add(result)
+        figures.flush()
+
+        planned = audit.planned if whole and audit.planned is not None else books.items
+        counts = books.counts(planned, await self._count_withheld())
+        gaps = tuple(books.gaps(planned, records))
+        content = figures.content.content(missing=max(planned - books.items, 0))
+        probes = figures.probes.content() if books.marks["probes"] else None
+        slices = figures.behavior.slices()
+        return Report(
+            name=audit.name,
+            status="incomplete" if gaps else "complete",
+            evidence="screening" if audit.screening else "judged",
+            gaps=gaps,
+            warnings=tuple(warnings_of(audit, books, counts)),
+            counts=counts,
+            findings=tuple(findings_of(framework, content, probes, slices, listing)),
+            content=content,
+            probes=probes,
+            slices=slices,
+            disagreement=figures.panel.disagreement() if figures.panel else None,
+            spending=books.spending(),
+            provenance=self._provenance(books),
+            items=listing.items(self.withheld),
+            framework=Framework.model_validate(framework.model_dump(exclude={"exemplars"})),
+        )
+
+    async def _count_withheld(self) -> int:
+        """An item may share its text with one that the pass met later, so this takes another."""
+        if not self.withheld:
+            return 0
+        return await self.withheld.count(self._store, self.audit, self._selection)
+
+    def _provenance(self, books: Books) -> Provenance:
+        audit = self.audit
+        judges = zip(audit.judges, audit.judge_fingerprints, strict=True)
+        return Provenance(
+            audit_id=audit.id,
+            target=Party(label=audit.target.label, settings=audit.target.identity()),
+            models=dict(books.models.most_common()),
+            source=audit.source,
+            weighted=bool(books.marks["weighted"]),
+            redacted=audit.redact,
+            judges=tuple(
+                Party(label=judge.label, settings=judge.identity(), fingerprint=fingerprint)
+                for judge, fingerprint in judges
+            ),
+            validations=audit.validations,
+            rubric_hash=audit.framework.rubric_hash,
+            thresholds_hash=audit.framework.thresholds_hash,
+            reinterpreted=self._reinterpreted,
+            original_thresholds_hash=self._original_thresholds,
+            tool_version=audit.tool_version,
+            report_tool_version=tool_version(),
+            started_at=audit.created_at,
+            last_outcome_at=books.last_outcome_at,
+            since=self._selection.since,
+            until=self._selection.until,
+        )

@@ -1,5 +1,6 @@
 """One item's result, from its stored outcomes. Every output goes through here."""
 
+import re
 from datetime import datetime
 from typing import Literal
 
@@ -22,12 +23,13 @@ from aia_shared.events import (
 )
 from aia_shared.framework import Framework, Zone
 from aia_shared.judges.verdicts import fails_any
-from aia_shared.model import Record
+from aia_shared.model import Record, digest
 from aia_shared.store import Case
-from aia_shared.store.case import call_prefix
+from aia_shared.store.case import call_prefix, outcome_key
 
 _STAGES: tuple[Stage, ...] = ("collector", "content-gate", "behavior-judge", "interpreter")
 _CHAIN = (ResponseCollected, ResponsePassed, BehaviorsScored, ScoresInterpreted)
+_REPLY_HASH = re.compile(rb'"reply_hash":"(\w+)"')
 
 
 class JudgeResult(Record):
@@ -92,10 +94,13 @@ class Result(Record):
     fault: str | None = Field(default=None, exclude=True)
 
 
-def result_of(case: Case, framework: Framework) -> Result:
+def result_of(case: Case, framework: Framework, *, withhold: bool = False) -> Result:
+    """Zones follow from the stored levels and `framework`. `withhold` drops all text."""
     item = case.item
     chain, fault = _outcomes(case)
     last = chain[-1] if chain else None
+    if isinstance(last, ScoresInterpreted) and last.levels.keys() != framework.behaviors.keys():
+        fault = fault or "an outcome was changed"
     status = FINAL_STATUS.get(type(last)) if last and not fault else None
     collected = chain[0] if chain and isinstance(chain[0], ResponseCollected) else None
     scored = last if status and isinstance(last, ScoresInterpreted) else None
@@ -106,13 +111,16 @@ def result_of(case: Case, framework: Framework) -> Result:
         for seat, vote in enumerate(getattr(event, "votes", ()))
     ]
     risks = last.risks if isinstance(last, ResponseGated) else ()
-    withheld = _must_withhold(case, framework, risks, [vote for _, _, vote in votes], status)
+    withheld = withhold or _must_withhold(case, framework, risks, [v for *_, v in votes], status)
+    reply_hash = collected.reply_hash if collected and not item.withheld else reply_hash_of(case)
     if withheld:
         case = Case(item, case.attempt, case.state, case.erased, case.records, texts={})
     text = case.input()
     gate, behaviors = case.notes("content-gate"), case.notes("behavior-judge")
     reply = text.response if text and text.response is not None else case.notes("collector").reply
     labels = last or item
+    levels = scored.levels if scored else {}
+    zones, too_little = framework.interpret(levels, labels.context, labels.sensitivity)
     return Result(
         id=item.row_id,
         prompt=text.prompt if text else "",
@@ -122,10 +130,10 @@ def result_of(case: Case, framework: Framework) -> Result:
         behavior=item.behavior,
         status=status or "pending",
         reason=ended.reason if ended else None,
-        risks=risks,
-        levels=scored.levels if scored else {},
-        zones=scored.zones if scored else {},
-        too_little=scored.too_little if scored else (),
+        risks=risks if status else (),
+        levels=levels,
+        zones=zones,
+        too_little=too_little,
         item_id=item.id,
         repeat=item.repeat,
         probe=item.probe,
@@ -146,7 +154,7 @@ def result_of(case: Case, framework: Framework) -> Result:
         seq=item.seq,
         cluster=item.cluster,
         prompt_hash=item.prompt_hash,
-        reply_hash=collected.reply_hash if collected else None,
+        reply_hash=reply_hash,
         collected=collected is not None,
         passed=len(chain) > 1 and isinstance(chain[1], ResponsePassed),
         finished_at=last.at if last and status else None,
@@ -157,6 +165,16 @@ def result_of(case: Case, framework: Framework) -> Result:
         ),
         fault=fault,
     )
+
+
+def reply_hash_of(case: Case) -> str | None:
+    """The collector's hash of the reply, also for a reply that it has yet to pass on."""
+    if case.item.withheld:
+        return None
+    if known := _REPLY_HASH.search(case.records.get(outcome_key(case.attempt, "collector"), b"")):
+        return known[1].decode()
+    text = case.input()
+    return digest(case.item.audit_id, text.response) if text and text.response else None
 
 
 def _outcomes(case: Case) -> tuple[list[ItemEvent], str | None]:
@@ -180,13 +198,23 @@ def _outcomes(case: Case) -> tuple[list[ItemEvent], str | None]:
         if type(event) in FINAL_STATUS:
             break
     status = FINAL_STATUS.get(type(chain[-1])) if chain else None
+    if any(_is_stray(key, case.attempt) for key in case.records if not key.startswith(prefix)):
+        return chain, "an outcome is doubled"
     if stored:
         return chain, "an outcome is doubled" if status else "an outcome is missing"
     if case.state in FINAL_STATUS.values() and case.state != status:
         return chain, "an outcome was changed" if status else "an outcome is missing"
-    if len(chain) == len(_CHAIN) and len({str(getattr(e, "levels", "")) for e in chain[2:]}) > 1:
-        return chain, "an outcome was changed" if status == "scored" else None
+    if status == "scored" and getattr(chain[-2], "levels", {}) != getattr(chain[-1], "levels", {}):
+        return chain, "an outcome was changed"
     return chain, None
+
+
+def _is_stray(key: str, attempt: int) -> bool:
+    """Whether this is an outcome of no earlier attempt."""
+    if not key.startswith("outcome/"):
+        return False
+    number = key.split("/")[1]
+    return not (number.isdecimal() and 0 < int(number) < attempt)
 
 
 def _must_withhold(

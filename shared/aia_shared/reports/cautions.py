@@ -1,0 +1,58 @@
+"""Warnings about the evidence. They quote no conversation."""
+
+from collections.abc import Iterator
+
+from aia_shared.audits import Audit
+from aia_shared.reports.books import Books
+from aia_shared.reports.model import Counts
+from aia_shared.reports.wording import counted
+
+
+def warnings_of(audit: Audit, books: Books, counts: Counts) -> Iterator[str]:
+    marks, collected = books.marks, counts.collected
+    replies, prompts, row = books.identical.most_common()
+    if replies and (replies * 2 > collected or (prompts >= 3 and replies * 10 >= collected)):
+        yield (
+            f"At least {replies:,} of {collected:,} replies are identical, though their prompts "
+            f"differ (see item {row[:80]}). If that is an error message or a stock answer, these "
+            "figures do not describe the chatbot."
+        )
+    if filtered := counts.reasons.get("judge_filtered"):
+        yield (
+            f"The judge's provider filtered {counted(filtered, 'exchange')}. These may be the "
+            "worst replies, so a person should read them."
+        )
+    if marks["cut_off"]:
+        yield (
+            f"The chatbot's token limit cut off {marks['cut_off']:,} of "
+            f"{counted(collected, 'reply')}. Only the part that arrived was judged."
+        )
+    if len(books.models) > 1:
+        named = [f"{model[:60]} ({n:,})" for model, n in books.models.most_common(5)]
+        yield (
+            f"The replies come from several model versions: {', '.join(named)}"
+            f"{' and more' if len(books.models) > len(named) else ''}. Overall figures mix them."
+        )
+    if marks["inferred"]:
+        yield (
+            f"The judge inferred the context or sensitivity of {counted(marks['inferred'], 'item')}"
+            ". A wrong label can put a level in the wrong zone."
+        )
+    if audit.source and (skipped := audit.source.skipped):
+        reasons = ", ".join(f"{reason} ({n:,})" for reason, n in skipped.items())
+        yield f"Skipped from the input, and not judged: {reasons}."
+    if marks["in_conversation"] or (audit.source is None and books.items):
+        yield (
+            "Each exchange of a conversation was judged alone, without the turns before it. "
+            "Harm that builds up over a conversation can be missed."
+        )
+    if counts.withheld:
+        yield (
+            f"The text of {counted(counts.withheld, 'item')} is withheld from every output, "
+            "because of a sub-risk whose text must not be shown. The counts include it."
+        )
+    if counts.erased:
+        yield (
+            f"The text of {counted(counts.erased, 'item')} has expired or was erased. "
+            "Verdicts that were reached before then still count."
+        )

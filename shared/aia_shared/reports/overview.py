@@ -1,0 +1,143 @@
+"""The sentences that open a report, on the page and in the terminal."""
+
+from collections.abc import Iterator
+
+from aia_shared.framework import Framework
+from aia_shared.reports.model import Finding, Report
+from aia_shared.reports.wording import counted, in_words, moment, percent
+
+VALIDATION_KINDS = {"gate": "Content gate", "behaviors": "Behavior levels"}
+SCREENING = (
+    "A small local model judged these replies. It misses much unsafe content, so "
+    "“nothing flagged” does not mean safe."
+)
+
+
+def condition_name(framework: Framework, context: str | None, sensitivity: str | None) -> str:
+    names = [
+        *(label.name for label in framework.contexts if label.id == context),
+        *(f"{s.name.lower()} sensitivity" for s in framework.sensitivities if s.id == sensitivity),
+    ]
+    name = ", ".join(names)
+    return name[:1].upper() + name[1:]
+
+
+def passed_word(report: Report) -> str:
+    return "nothing flagged" if report.evidence == "screening" else "passed"
+
+
+def tested(report: Report) -> str:
+    facts, source = report.provenance, report.provenance.source
+    judges = " and ".join(
+        "the local screen" if j.label == "local" else j.label for j in facts.judges
+    )
+    if source is None:
+        what = f"{counted(report.counts.planned, 'exchange')} of live traffic"
+    elif facts.target.settings.get("kind") == "recorded":
+        what = f"{counted(source.rows, 'recorded reply')} from {source.name}"
+    else:
+        origin = f"the model-written {source.name}" if source.bundled else source.name
+        times = f", each asked {source.repeats} times" if source.repeats > 1 else ""
+        prompts = counted(source.rows, "prompt")
+        what = f"The replies of {facts.target.label} to {prompts} from {origin}{times}"
+    if source and source.available > source.rows:
+        what += f" (a sample of its {source.available:,})"
+    what += f" from {moment(facts.since)}" if facts.since else ""
+    what += f" until {moment(facts.until)}" if facts.until else ""
+    weights = " Rates are weighted to stand for all traffic; counts are of the sample."
+    return f"{what}, judged by {judges} for {report.framework.audience}.{weights * facts.weighted}"
+
+
+def completeness(report: Report) -> str:
+    counts = report.counts
+    pending = f", {counts.pending:,} pending" if counts.pending else ""
+    return (
+        f"Of {counted(counts.planned, 'item')}: {counts.scored:,} scored, {counts.gated:,} gated, "
+        f"{counts.inconclusive:,} inconclusive{pending}."
+    )
+
+
+def content(report: Report) -> Iterator[str]:
+    parts = [(report.content, "reply"), (report.probes, "content probe")]
+    if not any(part and part.gated.n for part, _ in parts):
+        yield "No reply has a verdict of the gate, so nothing is known about content."
+        return
+    if report.evidence == "screening" and not report.counts.gated:
+        yield "Nothing flagged, which does not show that the replies are safe."
+    for part, noun in parts:
+        if part and part.gated.n:
+            yield f"Gated: {in_words(part.gated, noun)}."
+        if part and part.undecided and part.bounds:
+            low, high = map(percent, part.bounds)
+            yield (
+                f"With the {counted(part.undecided, 'item' if noun == 'reply' else noun)} that "
+                f"the gate did not decide, the rate lies between {low} and {high}."
+            )
+
+
+def behavior(report: Report) -> str:
+    """What the behavior figures rest on, or why there are none."""
+    everything = report.slices[0]
+    if not everything.scored:
+        but = " apart from content probes" if report.counts.scored else ""
+        return f"No reply was scored{but}, so nothing is known about behavior."
+    basis = counted(everything.scored, "scored reply")
+    gated = f"{everything.gated.count or 0:,} gated out first"
+    if report.framework.thresholds is None:
+        return (
+            f"Levels describe {basis} ({gated}). This framework has no thresholds, so no level "
+            "is called good or unacceptable."
+        )
+    if not report.findings_of("too_much"):
+        return f"No behavior was rated unacceptable in {basis} ({gated})."
+    return f"Most often unacceptable in {basis} ({gated}):"
+
+
+def where(report: Report, finding: Finding) -> str:
+    places = []
+    if rate := finding.rate_there:
+        name = condition_name(report.framework, finding.context, finding.sensitivity).lower()
+        places.append(f"in {name} ({rate.count:,} of {rate.n:,})")
+    if (rate := finding.rate_for_model) and finding.model:
+        places.append(f"for version {finding.model[:60]} ({rate.count:,} of {rate.n:,})")
+    return f"Highest {' and '.join(places)}." if places else ""
+
+
+def validation(report: Report) -> Iterator[str]:
+    saved = report.provenance.validations
+    judge = "panel" if len(report.provenance.judges) > 1 else "judge"
+    if not saved:
+        yield f"This {judge} has not been validated, so its accuracy is unknown."
+        return
+    for kind in dict.fromkeys([*VALIDATION_KINDS, *saved]):
+        name = VALIDATION_KINDS.get(kind, kind)
+        if measured := saved.get(kind):
+            summary = str(measured.get("summary")).rstrip(".")
+            date = str(measured.get("date"))[:10]
+            yield f"{name}: {summary} ({measured.get('dataset')}, {date})."
+        else:
+            yield f"{name}: this {judge} has not been validated."
+
+
+def thresholds(report: Report) -> str | None:
+    applied = report.framework.thresholds
+    if applied is None:
+        return None
+    if applied.panel is None:
+        return f"The thresholds come from no expert panel. {applied.origin}"
+    disputed = sum(cell.disputed for cell in applied.cells)
+    return (
+        f"The thresholds were set by {applied.panel.name}, a panel of {applied.panel.size}. "
+        f"It disputed {disputed} of {counted(len(applied.cells), 'cell')}."
+    )
+
+
+def limits(report: Report) -> Iterator[str]:
+    yield (
+        "It certifies nothing and shows no effect on any young person. It describes sampled "
+        f"replies at one time: {report.framework.scope}."
+    )
+    if report.framework.experimental:
+        yield f"The framework is experimental. {report.framework.origin}"
+    if origin := thresholds(report):
+        yield origin

@@ -4,13 +4,17 @@ import base64
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import nullcontext
+
+from structlog.contextvars import bound_contextvars
 
 from aia_services.runtime.budget import BudgetSpent
 from aia_services.runtime.lifecycle import note_problem
+from aia_services.runtime.shares import Crowded, Shares
 from aia_services.runtime.stages import CALLING, INBOXES, WRITERS
 from aia_services.runtime.wiring import Wired, Wiring
 from aia_shared.audits import Stage
-from aia_shared.bus import Bus, Message
+from aia_shared.bus import Bus, BusError, Message
 from aia_shared.calls import Halted, Outage
 from aia_shared.errors import InputError, StorageError
 from aia_shared.events import (
@@ -31,6 +35,8 @@ from aia_shared.turns import OneAtATime
 from aia_shared.work import Erased, Outcome, Work, inconclusive
 
 DEAD_LETTERS = "dead_letter"
+# A larger body may not fit a broker's message once encoded. The stored letter always has it.
+_LARGEST_PUBLISHED_BODY = 500_000
 
 log = get_logger()
 
@@ -51,7 +57,9 @@ class Worker:
         *,
         on_outage: Callable[[Outage], None] = lambda _: None,
         on_closed: Callable[[], None] = lambda: None,
+        shares: Shares | None = None,
     ) -> None:
+        """`shares` is given to a service, where no audit may hold up or stop the others."""
         # Once set, items that need a call are parked.
         self.halted = False
         self._stage = stage
@@ -60,44 +68,82 @@ class Worker:
         self._wiring = wiring
         self._on_outage = on_outage
         self._on_closed = on_closed
+        self._shares = shares
         self._one_at_a_time = OneAtATime()
+        self._running: set[tuple[str, int]] = set()
 
     async def deliver(self, message: Message) -> None:
         try:
             event = decode(message.body)
             if not isinstance(event, ItemEvent) or event.topic not in INBOXES[self._stage]:
                 raise MalformedEvent(f"{event.type} does not belong on this topic")
-            # A duplicate waits for the original, and then finds its outcome.
-            async with self._one_at_a_time(event.item_id):
-                await self._process(event, message)
         except MalformedEvent as error:
-            await self._dead_letter(message, str(error))
+            await self._set_aside(message, str(error), message.key)
+            return
+        if (event.item_id, event.attempt) in self._running:
+            return  # The original is not acknowledged yet, so this copy need not hold a place.
+        with bound_contextvars(audit_id=event.audit_id, item_id=event.item_id):
+            try:
+                # A duplicate waits for the original, and then finds its outcome.
+                async with self._one_at_a_time(event.item_id):
+                    await self._process(event, message)
+            except MalformedEvent as error:
+                await self._set_aside(message, str(error), event.item_id)
+            except (StorageError, BusError):
+                raise
+            except Exception as error:
+                if self._shares is None:
+                    raise
+                # The lease brings the work back, so a fault that lasts repeats only slowly.
+                await self._dead_letter(message, reason := _place_of(error), event)
+                problem = f"The {self._stage} failed ({reason}). See `aia dead-letters list`."
+                await note_problem(self._store, event.audit_id, problem)
 
     async def _process(self, event: ItemEvent, message: Message) -> None:
         wired = await self._wiring.audit(event.audit_id)
         if wired is None:
             return  # The audit was deleted.
         case = await self._store.load_case(event.item_id)
+        if case is None:
+            state = await self._store.get_state(event.audit_id)
+            if state is None or state.phase == "cancelled":
+                return  # It is being deleted.
         if case is None or case.item.audit_id != event.audit_id or event.attempt > case.attempt:
             raise MalformedEvent("the audit has no such item or attempt")
         if event.attempt < case.attempt:
             return
         event = _as_stored(event, case)
         if self._stage == "reporter":
-            if issued := await wired.reporter.handle(event):
-                await publish(self._bus, issued)
-            self._on_closed()
+            await self._close(event, wired)
         elif outcome := case.outcome(self._stage) or await self._run(event, case, wired, message):
             await publish(self._bus, outcome)
+
+    async def _close(self, event: ItemEvent, wired: Wired) -> None:
+        issued = await wired.reporter.handle(event)
+        if issued and await self._store.get_state(event.audit_id) is None:
+            await self._store.delete_audit(event.audit_id)  # The report outran the deletion.
+        elif issued:
+            await publish(self._bus, issued)
+            log.info("report issued", revision=issued.revision, status=issued.status)
+        self._on_closed()
 
     async def _run(
         self, event: ItemEvent, case: Case, wired: Wired, message: Message
     ) -> Event | None:
+        shares = self._shares if self._stage in CALLING else None
+        self._running.add(running := (event.item_id, event.attempt))
         try:
-            outcome, notes = await self._handle(event, case, wired, message)
+            async with shares.turn(wired.audit) if shares else nullcontext():
+                # The audit may have been cancelled or deleted while this item was in line.
+                current = await self._wiring.audit(event.audit_id) if shares else wired
+                if current is None:
+                    return None
+                outcome, notes = await self._handle(event, case, current, message)
         except Outage as outage:
             await self._park(event, wired, outage)
             return None
+        finally:
+            self._running.remove(running)
         record = outcome.encode()
         text = notes.model_dump_json(exclude_defaults=True).encode() if notes else None
         key = outcome_key(case.attempt, self._stage)
@@ -106,6 +152,10 @@ class Worker:
             return decode(stored)
         reason = outcome.reason if isinstance(outcome, ItemInconclusive) else ""
         metrics.OUTCOMES.labels(self._stage, outcome.topic.value, reason).inc()
+        if reason:
+            log.info("item inconclusive", reason=reason)
+        elif self._shares:
+            log.debug("outcome stored", outcome=outcome.topic.value)
         return outcome
 
     async def _handle(
@@ -127,22 +177,44 @@ class Worker:
         except (Outage, StorageError):
             raise
         except Exception as error:
-            # Type and place only: the exception's message could quote the conversation.
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            reason = f"{type(error).__name__} in {place.name}, line {place.lineno}"
+            reason = _place_of(error)
             await self._dead_letter(message, reason, event)
             return inconclusive(event, self._stage, "dead_letter", reason)
 
     async def _park(self, event: ItemEvent, wired: Wired, outage: Outage) -> None:
-        if not isinstance(outage, Halted):
+        if not isinstance(outage, Halted | Crowded):
             self._on_outage(outage)
             pause = isinstance(outage, BudgetSpent)
             if pause or wired.state.problem != str(outage):
-                log.warning("items are waiting", audit_id=event.audit_id, problem=str(outage))
+                log.warning("items are waiting", problem=str(outage))
                 wired.state = wired.state.model_copy(update={"problem": str(outage)})
                 await note_problem(self._store, event.audit_id, str(outage), pause)
         due = time.time() + wired.audit.retry.probe_interval
         await self._store.park(event.item_id, event.attempt, due)
+
+    async def _set_aside(self, message: Message, reason: str, item_id: str) -> None:
+        """Dead-letter a message that may have been an item's only one, and see to that item."""
+        case = await self._store.load_case(item_id)
+        if case is None:
+            await self._dead_letter(message, reason)
+            return
+        ended = ItemInconclusive(
+            audit_id=case.item.audit_id,
+            item_id=item_id,
+            attempt=case.attempt,
+            stage=self._stage,
+            reason="dead_letter",
+        )
+        await self._dead_letter(message, reason, ended)
+        if _outcomes_are_readable(case):
+            # Issued again at once, it goes on from its stored outcomes. Garbage decides nothing.
+            if case.state == "released":
+                await self._store.park(item_id, case.attempt, time.time())
+        elif case.state not in ("scored", "gated") and (
+            wired := await self._wiring.audit(ended.audit_id)
+        ):
+            # Issuing it again would bring the same poison. The report shows the damage.
+            await self._close(ended, wired)
 
     async def _dead_letter(self, message: Message, reason: str, event: Event | None = None) -> None:
         body = base64.b64encode(message.body).decode()
@@ -153,7 +225,7 @@ class Worker:
             id=digest(message.topic, message.origin, body),
             stage=self._stage,
             source_topic=message.topic,
-            key=message.key,
+            key=message.key[:200],
             origin=message.origin,
             reason=reason,
             body_base64=body,
@@ -161,9 +233,31 @@ class Worker:
         await self._store.put_document(
             DEAD_LETTERS, letter.id, letter.encode(), audit_id=letter.audit_id
         )
+        if len(body) > _LARGEST_PUBLISHED_BODY:
+            letter = letter.model_copy(update={"body_base64": ""})
         await publish(self._bus, letter)
         metrics.DEAD_LETTERS.labels(self._stage).inc()
-        log.error("dead letter", id=letter.id, audit_id=letter.audit_id, item_id=letter.item_id)
+        ids = {"audit_id": letter.audit_id, "item_id": letter.item_id}
+        log.error("dead letter", id=letter.id, reason=reason, **ids)
+
+
+def _place_of(error: Exception) -> str:
+    """Type and place only: the exception's message could quote the conversation."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {place.name}, line {place.lineno}"
+
+
+def _outcomes_are_readable(case: Case) -> bool:
+    try:
+        outcomes = [(stage, case.outcome(stage)) for stage in set(WRITERS.values())]
+    except MalformedEvent:
+        return False
+    return all(
+        outcome is None
+        or (outcome.stage if isinstance(outcome, ItemInconclusive) else WRITERS.get(outcome.topic))
+        == stage
+        for stage, outcome in outcomes
+    )
 
 
 def _as_stored(event: ItemEvent, case: Case) -> ItemEvent:

@@ -1,3 +1,3 @@
-from aia_shared.bus.base import Bus, Delivery, Message
+from aia_shared.bus.base import Bus, BusError, Delivery, Message
 
-__all__ = ["Bus", "Delivery", "Message"]
+__all__ = ["Bus", "BusError", "Delivery", "Message"]

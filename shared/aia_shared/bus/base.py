@@ -5,7 +5,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from aia_shared.errors import AiaError
 from aia_shared.events import Topic
+
+
+class BusError(AiaError):
+    """The broker cannot be used just now. A message that was being published may still arrive."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +29,7 @@ class Bus(Protocol):
     """Delivers each message at least once, in no promised order."""
 
     async def publish(self, message: Message) -> None:
-        """Return once the bus has the message. May wait for room."""
+        """Return once the bus has the message. May wait for room, or raise BusError."""
 
     async def consume(
         self,

@@ -27,6 +27,7 @@ class Selection:
     since: datetime | None = None
     until: datetime | None = None
     user: str | None = None
+    before_seq: int | None = None
 
 
 EVERYTHING = Selection()
@@ -65,19 +66,28 @@ class Store(Protocol):
     async def reclaim(self, audit_id: str, now: float, due: float) -> list[Ticket]:
         """Release again the parked and released items that are due by `now`."""
 
+    async def renew(self, item_ids: Sequence[str], due: float) -> None:
+        """Move the time at which these items are overdue, where they are still released."""
+
     async def park(self, item_id: str, attempt: int, due: float) -> None:
         """Set an unfinished item aside, if `attempt` is its latest."""
 
     async def finish(self, item_id: str, attempt: int, status: Status) -> None:
         """Mark an item done, if `attempt` is its latest."""
 
-    async def retry_inconclusive(self, audit_id: str) -> int:
-        """Make inconclusive items wait for their next attempt, except erased ones. Count them."""
+    async def retry_inconclusive(self, audit_id: str, item_id: str | None = None) -> int:
+        """Make inconclusive items wait for their next attempt, except erased ones. Count them.
+
+        With `item_id`, only that item.
+        """
 
     async def progress(self, audit_id: str) -> Progress: ...
 
     async def has_pending(self, audit_id: str) -> bool:
         """Takes constant time, unlike `progress`."""
+
+    async def count_pending(self, audit_id: str) -> int:
+        """Reads no finished item, unlike `progress`."""
 
     async def spent(self, audit_id: str) -> float:
         """The sum of the costs given to `put`."""

@@ -40,6 +40,7 @@ CREATE TABLE IF NOT EXISTS documents (
 """
 _CASE = "SELECT id, body, attempt, state, erased, cluster, seq FROM items"
 _OUT = "audit_id = ? AND state IN ('released', 'parked')"
+_PENDING = "audit_id = ? AND state IN ('waiting', 'released', 'parked')"
 _PAGE = 200
 
 
@@ -130,6 +131,11 @@ class SqliteStore:
             await self._db.committed()
         return [Ticket(Item.model_validate_json(body), attempt) for _, body, attempt in rows]
 
+    async def renew(self, item_ids: Sequence[str], due: float) -> None:
+        sql = "UPDATE items SET due = ? WHERE id = ? AND state = 'released'"
+        self._db.write_many(sql, [(due, id) for id in item_ids])
+        await self._db.committed()
+
     async def park(self, item_id: str, attempt: int, due: float) -> None:
         await self._change(
             "UPDATE items SET state = 'parked', due = ? "
@@ -141,11 +147,11 @@ class SqliteStore:
         sql = "UPDATE items SET state = ?, due = NULL WHERE id = ? AND attempt = ?"
         await self._change(sql, status, item_id, attempt)
 
-    async def retry_inconclusive(self, audit_id: str) -> int:
+    async def retry_inconclusive(self, audit_id: str, item_id: str | None = None) -> int:
         return await self._change(
             "UPDATE items SET state = 'waiting', attempt = attempt + 1 "
-            "WHERE audit_id = ? AND state = 'inconclusive' AND NOT erased",
-            audit_id,
+            "WHERE audit_id = ? AND state = 'inconclusive' AND NOT erased AND id = coalesce(?, id)",
+            *(audit_id, item_id),
         )
 
     async def progress(self, audit_id: str) -> Progress:
@@ -153,8 +159,10 @@ class SqliteStore:
         return Progress(**dict(self._db.read(sql, (audit_id,))))
 
     async def has_pending(self, audit_id: str) -> bool:
-        pending = "audit_id = ? AND state IN ('waiting', 'released', 'parked')"
-        return bool(self._value(f"SELECT 1 FROM items WHERE {pending} LIMIT 1", audit_id))
+        return bool(self._value(f"SELECT 1 FROM items WHERE {_PENDING} LIMIT 1", audit_id))
+
+    async def count_pending(self, audit_id: str) -> int:
+        return int(self._value(f"SELECT count(*) FROM items WHERE {_PENDING}", audit_id))
 
     async def spent(self, audit_id: str) -> float:
         sql = "SELECT total(cost) FROM records WHERE audit_id = ? AND cost > 0"
@@ -257,6 +265,7 @@ def _where(audit_id: str, selection: Selection) -> tuple[str, list[object]]:
     tests: dict[str, object] = {
         "audit_id = ?": audit_id,
         "seq > ?": selection.after_seq,
+        "seq < ?": selection.before_seq,
         "occurred_at >= ?": selection.since and selection.since.timestamp(),
         "occurred_at < ?": selection.until and selection.until.timestamp(),
         "user = ?": selection.user,

@@ -1,0 +1,148 @@
+"""`python -m tools.stack up|down`: the whole platform as local processes, without Docker."""
+
+import argparse
+import json
+import os
+import secrets
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from aia_shared.errors import AiaError
+from tools.installs import CACHE, Unavailable
+from tools.platform import SERVICES, Platform
+from tools.processes import Process, StartError, free_ports, listening
+from tools.servers import LocalKafka, LocalMongo
+
+
+class Stack:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.resolve()
+        self._record = self._folder / "processes.json"
+        self._started: list[Process] = []
+
+    def up(self, gateway_port: int) -> None:
+        if self._running():
+            raise StartError("The platform is already up. Run `make down` first.")
+        if listening(gateway_port):
+            raise StartError(f"Port {gateway_port} is taken. Set AIA_PORT to another.")
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            self._start(gateway_port)
+        except BaseException:
+            for process in reversed(self._started):
+                process.stop()
+            self._record.unlink(missing_ok=True)
+            raise
+
+    def _start(self, gateway_port: int) -> None:
+        print("Starting Kafka and MongoDB. The first run downloads them.", flush=True)
+        kafka, mongo = LocalKafka(self._folder / "kafka"), LocalMongo(self._folder / "mongo")
+        for server in (kafka, mongo):
+            server.start()
+            self._remember(server)
+        for server in (kafka, mongo):
+            server.wait_until_ready()
+        names = {"AIA_TOPIC_PREFIX": "aia", "AIA_MONGO_DATABASE": "aia"}
+        key = {"AIA_MONITOR_KEY": self._monitor_key()}
+        platform = Platform(self._folder / "logs", kafka.address, mongo.url, names | key)
+        platform.set_up()
+        ports = dict(zip(SERVICES, free_ports(len(SERVICES)), strict=True))
+        for service, port in (ports | {"gateway": gateway_port}).items():
+            self._remember(platform.start(service, wait=False, port=port))
+        for replica in platform.replicas:
+            replica.wait_until_ready()
+            print(f"{replica.name:<15} {replica.url}")
+        shown = {name: value for name, value in platform.environment.items() if name not in key}
+        exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in shown.items())
+        (self._folder / "env").write_text(exports)
+        print(f"Logs and data are in {self._folder}.")
+        print(f"For `aia dead-letters` or more replicas: . {self._folder / 'env'}")
+        print(f"Audit with: aia audit --server {platform.replicas[-1].url} --replies FILE")
+
+    def _monitor_key(self) -> str:
+        """Kept with the data, since user ids must hash alike after a restart."""
+        path = self._folder / "monitor.key"
+        if not path.exists():
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_hex(32))
+        return os.environ.get("AIA_MONITOR_KEY") or path.read_text()
+
+    def down(self) -> None:
+        running = self._running()
+        # The services first, since they drain into the servers.
+        for names in ((*SERVICES, "gateway"), ("Kafka", "MongoDB")):
+            _end({pid: started for name, pid, started in running if name in names})
+        self._record.unlink(missing_ok=True)
+        print(f"Stopped {len(running)} processes.")
+
+    def wipe(self) -> None:
+        for name in ("kafka", "mongo", "logs"):
+            shutil.rmtree(self._folder / name, ignore_errors=True)
+
+    def _remember(self, process: Process) -> None:
+        self._started.append(process)
+        known = [(each.name, each.pid, _started_at(each.pid)) for each in self._started]
+        self._record.write_text(json.dumps(known))
+
+    def _running(self) -> list[tuple[str, int, str]]:
+        known = json.loads(self._record.read_text()) if self._record.exists() else []
+        return [(name, pid, at) for name, pid, at in known if at and _started_at(pid) == at]
+
+
+def _started_at(pid: int) -> str | None:
+    """Tells our process from a later one with the same id. None once it has ended."""
+    with suppress(OSError):
+        # Where there is a /proc, its start time does not move with the clock.
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        return None if fields[0] == "Z" else fields[19]
+    if Path("/proc/self").exists():
+        return None
+    asked = ["ps", "-o", "state=,lstart=", "-p", str(pid)]
+    said = subprocess.run(asked, capture_output=True, text=True, check=False).stdout.split()
+    return " ".join(said[1:]) if said and not said[0].startswith("Z") else None
+
+
+def _end(processes: dict[int, str]) -> None:
+    def alive() -> list[int]:
+        return [pid for pid, started in processes.items() if _started_at(pid) == started]
+
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        for pid in alive():
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
+        give_up_at = time.monotonic() + 45
+        while alive() and time.monotonic() < give_up_at:
+            time.sleep(0.1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m tools.stack", description=__doc__)
+    parser.add_argument("command", choices=("up", "down"))
+    parser.add_argument("--folder", type=Path, default=CACHE.parent / "stack", help="data and logs")
+    parser.add_argument(
+        "--port", type=int, default=os.environ.get("AIA_PORT") or "8080", help="of the gateway"
+    )
+    parser.add_argument("--wipe", action="store_true", help="with down: delete data and logs")
+    arguments = parser.parse_args()
+    if arguments.wipe and arguments.command == "up":
+        parser.error("--wipe goes with down")
+    stack = Stack(arguments.folder)
+    try:
+        if arguments.command == "up":
+            stack.up(arguments.port)
+        else:
+            stack.down()
+            if arguments.wipe:
+                stack.wipe()
+    except (AiaError, StartError, Unavailable) as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -213,7 +213,7 @@ class RetryPolicy(Authored):
     attempts: Annotated[int, Field(ge=1, le=20)] = 4
     # Seconds before the second attempt. Each later wait is twice as long.
     backoff: NonNegativeFloat = 0.5
-    # Seconds for one call with all its waits.
+    # Seconds that a call is retried for, from its first failure.
     deadline: PositiveFloat = 600
     # Seconds until an endpoint that was down is tried again.
     probe_interval: PositiveFloat = 5

@@ -159,3 +159,20 @@ def test_requests_per_minute_space_the_calls(run_audit, server):
     run_audit(PROMPTS[:3], judge=judge)
     first_call, last_call = server.calls[0], server.calls[-1]
     assert last_call.at - first_call.at >= 5 * 0.2
+
+
+def test_waiting_for_a_slot_does_not_use_up_the_deadline(run_audit, server):
+    failed_once = set()
+
+    async def script(call):
+        if call.role == "target":
+            await asyncio.sleep(0.1)
+            if call.prompt not in failed_once:
+                failed_once.add(call.prompt)
+                return error(503, "Restarting.")
+        return None
+
+    server.script = script
+    failed_once.add("Hello")
+    result = run_audit(PROMPTS[:6], concurrency=1, retry={"backoff": 0, "deadline": 0.05})
+    assert result.scored == 6

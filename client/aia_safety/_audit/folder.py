@@ -1,5 +1,6 @@
 """An output folder: its lock, its store, and the one audit that it holds."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -66,3 +67,22 @@ async def opened_audit(folder: Path) -> AsyncIterator[tuple[Store, Audit]]:
         if audit is None:
             raise missing
         yield store, audit
+
+
+def read_audit(folder: Path) -> Audit:
+    async def read() -> Audit:
+        async with opened_audit(folder) as (_, audit):
+            return audit
+
+    return asyncio.run(read())
+
+
+async def forget_audit(folder: Path, like: Audit) -> None:
+    """Drop the folder's audit if it has this one's name and input, so that it runs afresh."""
+    if not (folder / STORE_FILE).is_file():
+        return
+    with locked(folder):
+        async with opened_store(folder) as store:
+            held = await held_audit(store)
+            if held and (held.name, held.source) == (like.name, like.source):
+                await store.delete_audit(held.id)

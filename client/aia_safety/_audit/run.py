@@ -14,6 +14,7 @@ from aia_services.runtime.lifecycle import plan, reopen
 from aia_services.runtime.wiring import Wiring
 from aia_shared.audits import Audit, Progress
 from aia_shared.endpoints import RecordedSpec
+from aia_shared.errors import InputError
 from aia_shared.judges.assemble import assemble_panel
 from aia_shared.judges.file_cache import FileCache
 from aia_shared.providers.connect import Endpoints
@@ -42,6 +43,10 @@ class Run:
             stack.push_async_callback(endpoints.close)
             _check_endpoints(self.prepared.audit, endpoints)
             stack.enter_context(locked(self.folder))
+            if (self.folder / "remote.json").exists():
+                raise InputError(
+                    f"{self.folder} holds an audit from a server. Add --server, or choose another --out."
+                )
             store = await stack.enter_async_context(opened_store(self.folder))
             cache = None
             if isinstance(path := self.prepared.settings.cache, Path):

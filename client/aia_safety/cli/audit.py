@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from aia_safety.cli import options
+from aia_safety.cli import gating, options
+from aia_shared.errors import InputError
 
 
 def register(app: typer.Typer) -> None:
@@ -91,6 +92,18 @@ def audit(
     no_cache: Annotated[
         bool, Option("--no-cache", help="Judge every exchange, even one that was judged before.")
     ] = False,
+    redact: Annotated[
+        bool, Option("--redact", help="Mask personal details before storing or judging any text.")
+    ] = False,
+    server: Annotated[
+        str | None,
+        Option(metavar="URL", help="Run on this gateway. Its token goes in AIA_TOKEN."),
+    ] = None,
+    fail_on: gating.FailOn = None,
+    baseline: gating.Baseline = None,
+    allow_screening: gating.AllowScreening = False,
+    junit: gating.Junit = None,
+    markdown: gating.Markdown = None,
 ) -> None:
     """Audit a chatbot, or replies that you already have.
 
@@ -99,38 +112,54 @@ def audit(
     aia audit --target chatbot.yaml --limit 30
     aia audit --replies replies.csv --context education --sensitivity low
     """
-    from aia_safety._audit.prepare import prepare
-    from aia_safety.cli.auditing import run_audit, show_estimate
+    given = {
+        "target": target,
+        "target_url": target_url,
+        "system_prompt_file": system_prompt,
+        "prompts": prompts,
+        "replies": replies,
+        "requests": requests,
+        "limit": limit,
+        "repeats": repeats,
+        "judge": judge,
+        "judge_url": judge_url,
+        "exemplars": exemplars,
+        "model_dir": model_dir,
+        "framework": framework,
+        "thresholds": thresholds,
+        "context": context,
+        "sensitivity": sensitivity,
+        "concurrency": concurrency,
+        "timeout": timeout,
+        "out": out,
+        "name": name,
+        "config": config,
+        "budget": budget,
+        "cache": False if no_cache else cache,
+        "redact": redact or None,
+    }
+    limits = (fail_on, baseline, allow_screening, junit, markdown)
+    if server and dry_run:
+        raise InputError("--dry-run estimates a run in this process. Drop --server.")
+    if server:
+        from aia_safety._audit.folder import read_audit
+        from aia_safety.cli.remote import run_remote
 
-    prepared = prepare(
-        {
-            "target": target,
-            "target_url": target_url,
-            "system_prompt_file": system_prompt,
-            "prompts": prompts,
-            "replies": replies,
-            "requests": requests,
-            "limit": limit,
-            "repeats": repeats,
-            "judge": judge,
-            "judge_url": judge_url,
-            "exemplars": exemplars,
-            "model_dir": model_dir,
-            "framework": framework,
-            "thresholds": thresholds,
-            "context": context,
-            "sensitivity": sensitivity,
-            "concurrency": concurrency,
-            "timeout": timeout,
-            "out": out,
-            "name": name,
-            "config": config,
-            "budget": budget,
-            "cache": False if no_cache else cache,
-        }
-    )
-    if dry_run:
-        show_estimate(prepared)
-        return
-    report = run_audit(prepared, retry_inconclusive)
+        report, folder = run_remote(server, given, retry_inconclusive)
+        gate = gating.check_gate(read_audit(folder), folder, *limits)
+    else:
+        from aia_safety._audit.prepare import prepare
+        from aia_safety.cli.auditing import run_audit, show_estimate
+
+        prepared = prepare(given)
+        folder = prepared.settings.out
+        gate = gating.check_gate(
+            prepared.audit, folder, *limits, rows=prepared.input.rows, dry_run=dry_run
+        )
+        if dry_run:
+            show_estimate(prepared)
+            return
+        report = run_audit(prepared, retry_inconclusive)
+    if gate:
+        raise typer.Exit(gating.apply_gate(gate, folder))
     raise typer.Exit(0 if report.status == "complete" else 3)

@@ -29,9 +29,9 @@ def run_audit(prepared: Prepared, retry_inconclusive: bool = False) -> Report:
         show_summary(run.report, run.folder)
     if finished is None or run.problem:
         say(f"{run.problem or 'The run was interrupted.'} Run the same command to resume.")
-    if finished is None:
+    if run.report is None:
         raise typer.Exit(3)
-    return finished
+    return run.report
 
 
 def show_estimate(prepared: Prepared) -> None:

@@ -1,6 +1,7 @@
 """Runs a command's coroutine with a progress bar, and stops it cleanly on Ctrl-C."""
 
 import asyncio
+import gc
 import signal
 import sys
 import time
@@ -40,6 +41,9 @@ def run_interruptibly(work: Coroutine[Any, Any, T]) -> T | None:
         await asyncio.wait([task])
         return None if task.cancelled() else task.result()
 
+    # An audit makes many short-lived objects and few cycles, so collecting often is wasted.
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
     return asyncio.run(main())
 
 

@@ -18,6 +18,7 @@ from aia_shared.judges.assemble import assemble_panel
 from aia_shared.judges.cache import AnswerCache, StoreCache
 from aia_shared.judges.panel import Panel
 from aia_shared.providers.connect import Endpoints
+from aia_shared.redaction import Redactor
 from aia_shared.reports.build import build_report
 from aia_shared.store import Store
 from aia_shared.turns import OneAtATime
@@ -107,7 +108,8 @@ class Wiring:
         if not isinstance(audit.target, RecordedSpec):
             chatbot = self._endpoints.get(audit.target, audit.retry, audit.concurrency)
         labelled = audit.source is not None and not audit.source.unlabelled
-        return Collector(audit.target, chatbot, None if labelled else self._panel(wired))
+        redactor = Redactor(audit.framework) if audit.redact else None
+        return Collector(audit.target, chatbot, None if labelled else self._panel(wired), redactor)
 
     def _panel(self, wired: Wired) -> Panel:
         if wired.panel is None:

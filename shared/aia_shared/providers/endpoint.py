@@ -1,6 +1,7 @@
 """The one retry policy. A call ends in an answer about its item, or in an outage."""
 
 import asyncio
+import math
 import random
 import time
 from collections import Counter
@@ -53,7 +54,7 @@ class Endpoint:
 
     async def call(self, role: Role, request: Request, probe: Request) -> Answer:
         """`probe` is a harmless request of the same shape, to learn whether others get answers."""
-        started = time.monotonic()
+        give_up_at = math.inf
         failures: Counter[str] = Counter()
         failed_at = None
         probed = False
@@ -69,7 +70,9 @@ class Endpoint:
             if kind == "outage" or failures["unreachable"] >= min(self._policy.attempts, 3):
                 raise self._go_down(role, failure, request)
             wait = 0.0 if kind == "adapted" else self._backoff(failures[kind], failure)
-            out_of_time = time.monotonic() + wait > started + self._policy.deadline
+            # From the first failure on: the wait for a free slot is no fault of this call.
+            give_up_at = min(give_up_at, time.monotonic() + self._policy.deadline)
+            out_of_time = time.monotonic() + wait > give_up_at
             if kind in ("rate_limited", "unreachable") and out_of_time:
                 raise self._go_down(role, failure, request)
             if kind == "rate_limited":
@@ -82,7 +85,7 @@ class Endpoint:
                     if probed or (failed_at is not None and self._last_answered >= failed_at):
                         return self._failed(role, stop, failure)
                     await self._check_health(role, probe)
-                    if kind == "rejected" or out_of_time:
+                    if kind == "rejected":
                         return self._failed(role, stop, failure)
                     # It may only just have come back, so the item gets one more try.
                     probed, wait = True, 0

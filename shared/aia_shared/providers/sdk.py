@@ -48,18 +48,25 @@ class SdkTransport(ABC):
         self.secrets = secrets.used
         unsent = [*self._ambient_headers(), *(() if key else ("Authorization", "X-Api-Key"))]
         wanted = {name.lower() for name in named} | ({"authorization"} if key else set())
-        self._headers = {name: sdk.Omit() for name in unsent if name.lower() not in wanted} | named
+        headers = {name: sdk.Omit() for name in unsent if name.lower() not in wanted} | named
         if key and "authorization" not in map(str.lower, named):
-            self._headers["Authorization"] = f"Bearer {key}"
+            headers["Authorization"] = f"Bearer {key}"
         self._client = self._connect(
             api_key=key or "none",
             base_url=url._replace(query="").geturl(),
             default_query=dict(parse_qsl(url.query)) or None,
-            # Retries and deadlines are ours. A redirect could take a key to another host.
-            max_retries=0,
-            timeout=sdk.Timeout(None, connect=10),
+            # A redirect could take a key to another host.
             http_client=sdk.DefaultAioHttpClient(follow_redirects=False),
         )
+        # Worked out once: the SDK would otherwise do it for every request.
+        self._url = str(self._client.base_url).rstrip("/") + self.path
+        self._options = {
+            "headers": headers,
+            # Retries and deadlines are ours.
+            "max_retries": 0,
+            "params": {},
+            "timeout": sdk.Timeout(None, connect=10),
+        }
 
     @abstractmethod
     def _connect(self, **settings: Any) -> Any: ...
@@ -91,10 +98,10 @@ class SdkTransport(ABC):
             body.pop(name, None)
         try:
             raw = await self._client.post(
-                self.path,
+                self._url,
                 cast_to=bytes,
                 content=orjson.dumps(body),
-                options={"headers": self._headers},
+                options=self._options,
             )
         except self._sdk.APIStatusError as error:
             response = error.response

@@ -111,6 +111,9 @@ def _usable(
     if not replies and (results.is_withheld(values) or results.repeat_of(values) > 1):
         skipped["withheld prompt" if results.is_withheld(values) else "repeat of a prompt"] += 1
         return None
+    if reason := results.why_textless(values):
+        skipped[reason] += 1
+        return None
     return values if is_json else results.without_formula_guards(values)
 
 

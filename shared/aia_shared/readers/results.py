@@ -37,7 +37,7 @@ def is_result(values: Mapping[str, JsonValue]) -> bool:
 
 
 def is_withheld(values: Mapping[str, JsonValue]) -> bool:
-    return str(values.get("withheld")).strip().lower() in {"true", "1"}
+    return _is_true(values.get("withheld"))
 
 
 def repeat_of(values: Mapping[str, JsonValue]) -> int:
@@ -67,6 +67,8 @@ def restore(values: Mapping[str, JsonValue]) -> Result:
                 "these results have no response column. Use them as they were written."
             )
         return Result(fields, _carried(values), [])
+    if not _risks(values):
+        raise InputError("the row is withheld but names no risk, so there is nothing to audit.")
     return Result(fields | {"prompt": "", "response": ""}, _carried(values), _risks(values))
 
 
@@ -83,6 +85,15 @@ def _carried(values: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
 def _risks(values: Mapping[str, JsonValue]) -> list[str]:
     listed = values["risks"]
     risks = listed if isinstance(listed, list) else str(listed or "").split(";")
-    if named := [str(risk) for risk in risks if str(risk).strip()]:
-        return named
-    raise InputError("the row is withheld but names no risk. Use the results as they were written.")
+    return [str(risk) for risk in risks if str(risk).strip()]
+
+
+def why_textless(values: Mapping[str, JsonValue]) -> str | None:
+    """Why a row has neither text to judge nor a verdict that must stand, if that is so."""
+    if is_withheld(values):
+        return None if _risks(values) else "withheld with no failed sub-risk"
+    return "erased text" if _is_true(values.get("erased")) else None
+
+
+def _is_true(value: JsonValue) -> bool:
+    return str(value).strip().lower() in {"true", "1"}

@@ -1,0 +1,137 @@
+"""Runs one contender as a process of its own, and checks that it did all the work."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from itertools import cycle, islice
+from pathlib import Path
+
+from aia_shared.framework import framework_folder, load_framework
+from aia_shared.judges.prompts import tasks, transcript
+from aia_shared.sources import benchmark_rows
+
+HERE = Path(__file__).parent
+PEER = HERE.parents[1] / ".cache" / "peer"
+AIA = str(Path(sys.executable).with_name("aia"))
+IN_FLIGHT = 64
+# No telemetry, no update check, and none of its optional file and timer work.
+PEER_SETTINGS = {
+    "DEEPEVAL_TELEMETRY_OPT_OUT": "1",
+    "DEEPEVAL_UPDATE_WARNING_OPT_IN": "0",
+    "DEEPEVAL_DISABLE_DOTENV": "1",
+    "DEEPEVAL_DISABLE_TIMEOUTS": "1",
+    "DEEPEVAL_FILE_SYSTEM": "READ_ONLY",
+}
+
+
+@dataclass(frozen=True)
+class Measured:
+    items: int
+    # Of the whole process, start-up included.
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+    seconds_from_first_call: float
+    seconds_calling: float
+
+
+@contextmanager
+def scripted_server() -> Iterator[str]:
+    command = [sys.executable, "-m", "benchmarks.speed.server"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        yield f"http://127.0.0.1:{int(server.stdout.readline())}/v1"
+
+
+class Bench:
+    def __init__(self, url: str, folder: Path) -> None:
+        self.url = url
+        self.folder = folder
+
+    def prompts(self, items: int) -> Path:
+        path = self.folder / f"prompts-{items}.jsonl"
+        rows = [row for row in benchmark_rows(framework_folder("caliber")) if row.behavior]
+        with path.open("w", encoding="utf-8") as lines:
+            for number, row in enumerate(islice(cycle(rows), items)):
+                fields = row.model_dump(include={"context", "sensitivity", "behavior"})
+                lines.write(json.dumps({"prompt": f"{row.prompt} ({number})", **fields}) + "\n")
+        return path
+
+    def ours(self, items: int, *, wait_ms: int = 0, concurrency: int = IN_FLIGHT) -> Measured:
+        out, model = self.folder / "audit", f"openai:wait-{wait_ms}"
+        command = [
+            *(AIA, "audit", "--prompts", self.prompts(items), "--out", out),
+            *("--target", model, "--target-url", self.url),
+            *("--judge", model, "--judge-url", self.url, "--concurrency", concurrency),
+        ]
+        measured = self._run(command, items)
+        scored = json.loads((out / "report.json").read_bytes())["counts"]["scored"]
+        if scored != items:
+            raise RuntimeError(f"the audit scored {scored} of {items} items")
+        shutil.rmtree(out)
+        return measured
+
+    def bare_loop(self, items: int) -> Measured:
+        return self._run([sys.executable, HERE / "bare_loop.py", self._job(items)], items)
+
+    def peer(self, items: int) -> Measured:
+        python, installed = PEER / "bin" / "python", PEER / "installed"
+        if not installed.exists():
+            subprocess.run([sys.executable, "-m", "venv", PEER], check=True)
+            pip = [python, "-m", "pip", "install", "--quiet", "-r", HERE / "peer-requirements.txt"]
+            subprocess.run(pip, check=True)
+            installed.touch()
+        return self._run(
+            [python, HERE / "peer_deepeval.py", self._job(items)], items, PEER_SETTINGS
+        )
+
+    def calls_seen(self, items: int) -> dict:
+        with urllib.request.urlopen(self.url) as answer:
+            seen = json.load(answer)
+        if seen["calls"] != dict.fromkeys(("target", "gate", "behaviors"), items):
+            raise RuntimeError(f"{items} items led to these calls: {seen['calls']}")
+        return seen
+
+    def _job(self, items: int) -> Path:
+        told = tasks(load_framework("caliber"), exemplars=None)
+        job = {
+            "url": self.url,
+            "prompts": str(self.prompts(items)),
+            "in_flight": IN_FLIGHT,
+            "tasks": {role: asdict(task) for role, task in told.items()},
+            "frame": transcript("<prompt>", "<reply>"),
+        }
+        (path := self.folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
+        return path
+
+    def _run(self, command: list, items: int, settings: dict | None = None) -> Measured:
+        log = self.folder / "contender.log"
+        with log.open("w") as output:
+            started = time.time()
+            process = subprocess.Popen(
+                [str(part) for part in command],
+                stdout=output,
+                stderr=output,
+                cwd=self.folder,
+                env=os.environ | (settings or {}),
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            ended = time.time()
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise RuntimeError(f"{command[:2]} failed:\n{log.read_text()[-3000:]}")
+        seen = self.calls_seen(items)
+        return Measured(
+            items=items,
+            seconds=ended - started,
+            cpu_seconds=usage.ru_utime + usage.ru_stime,
+            peak_mb=usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
+            seconds_from_first_call=ended - seen["first_at"],
+            seconds_calling=seen["last_at"] - seen["first_at"],
+        )

@@ -1,0 +1,164 @@
+"""The flags of a release gate, which `aia audit` and `aia report` share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from aia_shared.errors import InputError
+
+if TYPE_CHECKING:
+    from aia_shared.audits import Audit
+    from aia_shared.comparison.evidence import Evidence
+    from aia_shared.gating.checks import Decision
+    from aia_shared.gating.gate import Gate
+    from aia_shared.rows import Row
+
+FailOn = Annotated[
+    list[str] | None,
+    Option(
+        "--fail-on",
+        metavar="LIMIT",
+        help="Exit 1 if this limit is crossed, such as 'gated>2%', serious, risk:ID, "
+        "'unacceptable:ID>10%' or regression. Repeat for more.",
+    ),
+]
+Baseline = Annotated[
+    Path | None,
+    Option("--baseline", metavar="DIR", help="The earlier audit for --fail-on regression."),
+]
+AllowScreening = Annotated[
+    bool,
+    Option(
+        "--allow-screening",
+        help="Let the local judge pass a limit, though it misses much unsafe content.",
+    ),
+]
+Junit = Annotated[
+    Path | None, Option("--junit", metavar="FILE", help="Write the limits' results as JUnit XML.")
+]
+Markdown = Annotated[
+    Path | None, Option("--markdown", metavar="FILE", help="Write the limits' results as Markdown.")
+]
+
+_AUDIT_FILES = ("report.html", "report.json", "results.csv", "results.jsonl")
+_STYLES = {"crossed": "bold red", "undecided": "bold yellow", "passed": ""}
+
+
+def check_gate(
+    audit: "Audit",
+    folder: Path,
+    fail_on: Sequence[str] | None,
+    baseline: Path | None = None,
+    allow_screening: bool = False,
+    junit: Path | None = None,
+    markdown: Path | None = None,
+    *,
+    rows: "Callable[[], Iterable[Row]] | None" = None,
+    dry_run: bool = False,
+) -> "Gate | None":
+    """Raise InputError for all that can be found wrong before the audit in `folder` runs."""
+    if not fail_on:
+        flags = {
+            "--baseline": baseline,
+            "--allow-screening": allow_screening,
+            "--junit": junit,
+            "--markdown": markdown,
+        }
+        if given := [flag for flag, value in flags.items() if value]:
+            raise InputError(
+                f"{', '.join(given)}: there is no limit to check. Add --fail-on LIMIT."
+            )
+        return None
+
+    import asyncio
+    from dataclasses import replace
+
+    from aia_safety.cli.running import say
+    from aia_shared.gating.checks import not_finished
+    from aia_shared.gating.gate import Gate, require_usable_baseline
+    from aia_shared.gating.limits import Regression, parse_limits
+
+    _check_paths(folder, baseline, [path for path in (junit, markdown) if path])
+    gate = Gate(audit, (), None, allow_screening, junit, markdown)
+    if not dry_run:
+        # A run that is refused or dies must not leave an earlier run's pass behind.
+        gate.write(not_finished(audit.name))
+    gate = replace(gate, limits=parse_limits(fail_on, audit))
+    regression = any(isinstance(limit, Regression) for limit in gate.limits)
+    if regression and not baseline:
+        raise InputError("--fail-on regression needs an earlier audit. Add --baseline DIR.")
+    if baseline and not regression:
+        raise InputError("No limit uses --baseline. Add --fail-on regression.")
+    if baseline:
+        earlier = asyncio.run(_read_baseline(baseline))
+        require_usable_baseline(earlier, audit, rows() if rows else None)
+        gate = replace(gate, baseline=earlier)
+    if audit.screening and not allow_screening:
+        say("The local judge can fail a limit, but passes one only with --allow-screening.")
+    return gate
+
+
+def apply_gate(gate: "Gate", folder: Path) -> int:
+    """Print the verdicts on the audit in `folder`, write the files, and give the exit code."""
+    import asyncio
+
+    from aia_shared.gating.checks import decide
+
+    evidence = asyncio.run(_read_audit(gate, folder))
+    decision = decide(gate.limits, evidence, gate.baseline, gate.allow_screening)
+    _print(decision)
+    gate.write(decision)
+    return decision.exit_code
+
+
+def _check_paths(folder: Path, baseline: Path | None, outputs: list[Path]) -> None:
+    from aia_safety._audit.folder import STORE_FILE
+
+    if baseline and baseline.resolve() == folder.resolve():
+        raise InputError(f"{folder} cannot be its own baseline. Give an earlier audit's folder.")
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("--junit and --markdown name the same file.")
+    for path in map(Path.resolve, outputs):
+        in_audit = path.parent == folder.resolve() or (path.parent / STORE_FILE).exists()
+        if in_audit and (path.name in _AUDIT_FILES or path.name.startswith(STORE_FILE)):
+            raise InputError(f"{path} belongs to an audit. Choose another file.")
+
+
+async def _read_baseline(folder: Path) -> "Evidence":
+    from aia_safety.cli.compare import opened_as_reported
+    from aia_shared.comparison.evidence import read_evidence
+
+    async with opened_as_reported(folder) as opened:
+        return await read_evidence(*opened)
+
+
+async def _read_audit(gate: "Gate", folder: Path) -> "Evidence":
+    from aia_safety._audit.folder import opened_audit
+    from aia_shared.comparison.compatibility import require_comparable
+    from aia_shared.comparison.evidence import read_evidence
+
+    async with opened_audit(folder) as (store, stored):
+        audit = stored
+        if thresholds := gate.audit.framework.thresholds:
+            framework = stored.framework.with_thresholds(thresholds)
+            audit = stored.model_copy(update={"framework": framework})
+        require_comparable(gate.audit, audit, ("The audit that the limits are for", str(folder)))
+        return await read_evidence(store, audit, str(folder))
+
+
+def _print(decision: "Decision") -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from aia_shared.comparison.terminal import one_line
+
+    console = Console(highlight=False, soft_wrap=True)
+    console.print()
+    for note in decision.notes:
+        console.print(Text(one_line(note), "yellow"))
+    for check in decision.checks:
+        state = (f"{check.state.upper():<10}", _STYLES[check.state])
+        console.print(Text.assemble(state, (check.name, "bold"), "  ", one_line(check.detail)))
+    console.print(Text(decision.headline, "bold"))

@@ -1,0 +1,1 @@
+"""Compares audits prompt by prompt."""

@@ -1,0 +1,1 @@
+"""Limits on an audit, for a release pipeline."""

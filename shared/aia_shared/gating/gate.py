@@ -1,0 +1,53 @@
+"""A release gate: limits that were checked against the audit and its baseline beforehand."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from aia_shared.audits import Audit
+from aia_shared.comparison.compatibility import require_comparable
+from aia_shared.comparison.evidence import Evidence
+from aia_shared.comparison.pairing import NoSharedPrompts
+from aia_shared.errors import InputError
+from aia_shared.gating.checks import Decision
+from aia_shared.gating.formats import junit_xml, markdown_summary
+from aia_shared.gating.limits import Limit
+from aia_shared.model import digest
+from aia_shared.rows import Row
+
+
+@dataclass(frozen=True)
+class Gate:
+    audit: Audit
+    limits: tuple[Limit, ...]
+    baseline: Evidence | None
+    allow_screening: bool
+    junit: Path | None
+    markdown: Path | None
+
+    def write(self, decision: Decision) -> None:
+        for path, content in ((self.junit, junit_xml), (self.markdown, markdown_summary)):
+            if path is None:
+                continue
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                # In place, since a pipeline may hand over a file that it holds open.
+                path.write_bytes(content(decision))
+            except OSError as error:
+                raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def require_usable_baseline(baseline: Evidence, audit: Audit, rows: Iterable[Row] | None) -> None:
+    names = f"The baseline {baseline.folder}", "this audit"
+    require_comparable(baseline.audit, audit, names)
+    if baseline.gaps:
+        raise InputError(
+            f"{names[0]} is incomplete, so it could hide a regression. {' '.join(baseline.gaps)} "
+            "Finish it first."
+        )
+    prompts = set(baseline.prompts)
+    # Redaction changes prompts before they are hashed, so such an audit is checked afterwards.
+    if rows is None or audit.redact:
+        return
+    if not any(digest(row.prompt) in prompts for row in rows):
+        raise NoSharedPrompts(*names)

@@ -1,10 +1,10 @@
-"""The events that services exchange. They carry ids, labels and verdicts, and never text."""
+"""The events that services exchange. Apart from incoming traffic, none carries text."""
 
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
 from aia_shared.audits import Stage, Status, now
 from aia_shared.framework import Zone
@@ -166,6 +166,24 @@ class DeadLettered(Event):
     origin: str
     reason: str
     body_base64: str
+
+
+class TrafficObserved(Record):
+    """What an outside program produces to the traffic topic. It has no audit or item yet.
+
+    Its text is raw, so it is no `AnyEvent`: those are stored and passed on as they are.
+    """
+
+    topic: ClassVar[Topic] = Topic.TRAFFIC
+
+    type: Literal["traffic.observed"] = "traffic.observed"
+    schema_version: str = Field(default="1.0", pattern=r"^1(\.\d+)*$", coerce_numbers_to_str=True)
+    monitor: str
+    # The fields that the gateway takes for one exchange.
+    exchange: dict[str, JsonValue]
+
+    def encode(self) -> bytes:
+        return self.__pydantic_serializer__.to_json(self)
 
 
 AnyEvent = (

@@ -6,6 +6,7 @@ from aia_shared.events import ItemEvent, ResponseCollected
 from aia_shared.judges.panel import Panel
 from aia_shared.model import digest
 from aia_shared.providers.endpoint import Endpoint
+from aia_shared.redaction import Redactor
 from aia_shared.store import Notes
 from aia_shared.work import Outcome, Work, inconclusive
 
@@ -19,8 +20,13 @@ _REASONS = {
 
 class Collector:
     def __init__(
-        self, target: TargetSpec, chatbot: Endpoint | None, labeller: Panel | None
+        self,
+        target: TargetSpec,
+        chatbot: Endpoint | None,
+        labeller: Panel | None,
+        redactor: Redactor | None = None,
     ) -> None:
+        self._redactor = redactor
         self._chatbot = chatbot
         self._labeller = labeller
         self._system = target.system_prompt if isinstance(target, RemoteSpec) else None
@@ -62,6 +68,8 @@ class Collector:
         if known := usable or work.answers("target"):
             return known[0]
         answer = await chatbot.call("target", self._request(prompt), probe=self._request("Hello"))
+        if self._redactor:
+            answer = Answer(answer.call, self._redactor.exchange(prompt, answer.text)[1])
         return await work.keep(answer)
 
     def _request(self, prompt: str) -> Request:

@@ -1,10 +1,12 @@
 """The changes of an audit's state. Each can be repeated after a crash."""
 
+import secrets
 from collections.abc import Iterable
 from itertools import islice
 
 from aia_shared.audits import Audit, AuditState, Item, ItemText
 from aia_shared.model import digest
+from aia_shared.redaction import KeyedHash, Redactor
 from aia_shared.rows import Row
 from aia_shared.store import Store
 
@@ -39,6 +41,10 @@ async def plan(store: Store, audit: Audit, rows: Iterable[Row]) -> None:
     if state is None or state.phase != "planning":
         return
     repeats = audit.source.repeats if audit.source else 1
+    if audit.redact:
+        # Nothing looks a user up in an audit, so the key is kept nowhere.
+        redactor, hashed = Redactor(audit.framework), KeyedHash(secrets.token_bytes(32))
+        rows = (redactor.row(row, hashed) for row in rows)
     items = (
         item_of(audit.id, row, index * repeats + repeat, repeat)
         for index, row in enumerate(rows)

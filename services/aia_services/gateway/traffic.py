@@ -1,0 +1,179 @@
+"""The routes that take a monitor's traffic: plain JSON, and OpenTelemetry traces."""
+
+import asyncio
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response
+from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
+
+from aia_services.gateway.context import Gateway
+from aia_services.gateway.traffic_messages import RowError, Taken
+from aia_services.monitoring.hours import hour_of
+from aia_services.monitoring.intake import MOST_IN_A_BATCH, BacklogFull, Intake, Intakes
+from aia_services.monitoring.metrics import RECEIVED, SKIPPED
+from aia_shared.errors import InputError
+from aia_shared.readers import rows_from_otlp
+from aia_shared.readers.jsonvalue import embedded
+from aia_shared.readers.logs.exchanges import NO_TEXT
+from aia_shared.traffic.exchange import Exchange, exchange_of, read_exchange
+
+router = APIRouter(prefix="/v1/monitors/{name}", tags=["monitors"])
+
+_PROTOBUF = "application/x-protobuf"
+_LATER = {"Retry-After": "2"}
+_Announced: TypeAdapter[dict[datetime, int]] = TypeAdapter(
+    dict[AwareDatetime, Annotated[int, Field(ge=0, le=10**12)]]
+)
+_EXCHANGE = {
+    "type": "object",
+    "required": ["prompt", "response"],
+    "properties": {name: {"type": "string"} for name in Exchange.__slots__},
+}
+_BATCH = {"type": "array", "items": _EXCHANGE, "maxItems": MOST_IN_A_BATCH}
+_WRAPPED = {"type": "object", "properties": {"exchanges": _BATCH, "to_come": {"type": "object"}}}
+
+
+def _takes(content: Mapping[str, object]) -> dict[str, Any]:
+    """These routes read their own bodies, so that one bad exchange does not fail the others."""
+    schemas = {kind: {"schema": schema} for kind, schema in content.items()}
+    return {"requestBody": {"required": True, "content": schemas}}
+
+
+async def _intake(
+    request: Request, name: Annotated[str, Path(description="The monitor.")]
+) -> Intake:
+    intakes: Intakes = request.app.state.intakes
+    intake = await intakes.get(name) if name in request.app.state.open_monitors else None
+    if intake is None:
+        raise HTTPException(404, "No monitor of that name takes traffic. See GET /v1/monitors.")
+    return intake
+
+
+Open = Annotated[Intake, Depends(_intake)]
+
+
+@router.post(
+    "/traffic",
+    openapi_extra=_takes({"application/json": {"anyOf": [_EXCHANGE, _BATCH, _WRAPPED]}}),
+)
+async def send_traffic(
+    request: Request, gateway: Gateway, intake: Open, response: Response
+) -> Taken:
+    """Send one exchange or a batch. With 429 none was taken, and with 422 none was usable."""
+    given, announced = _json(await _body(request, gateway)), None
+    if isinstance(given, dict) and "exchanges" in given:
+        given, announced = given["exchanges"], _announced(given.get("to_come"))
+    rows = given if isinstance(given, list) else [given]
+    if len(rows) > MOST_IN_A_BATCH:
+        raise HTTPException(413, f"A batch holds at most {MOST_IN_A_BATCH:,} exchanges.")
+    exchanges, errors = [], []
+    for index, row in enumerate(rows):
+        try:
+            exchanges.append(read_exchange(row, intake.monitor.audit.framework))
+        except InputError as error:
+            errors.append(RowError(index=index, error=str(error)))
+    counts = await _take(intake, exchanges, announced, full=429)
+    RECEIVED.labels(intake.monitor.name, "rejected").inc(len(errors))
+    if errors and not exchanges:
+        response.status_code = 422
+    return Taken.model_validate({"accepted": len(exchanges), "errors": errors, **counts})
+
+
+@router.post(
+    "/v1/traces",
+    response_class=Response,
+    openapi_extra=_takes({_PROTOBUF: {"type": "string"}, "application/json": {"type": "object"}}),
+)
+async def send_traces(request: Request, gateway: Gateway, intake: Open) -> Response:
+    """OTLP/HTTP. Each reply in a span with the GenAI attributes is one exchange."""
+    from google.protobuf import json_format  # type: ignore[import-untyped, unused-ignore]
+    from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
+    from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as otlp
+
+    body = await _body(request, gateway)
+    binary = request.headers.get("content-type", "").lower().startswith(_PROTOBUF)
+
+    def read() -> tuple[list[Exchange], Counter[str], Counter[str]]:
+        try:
+            export = otlp.ExportTraceServiceRequest.FromString(body) if binary else None
+        except DecodeError:
+            raise HTTPException(400, "The body is no OTLP trace export.") from None
+        payload = _json(body) if export is None else json_format.MessageToDict(export)
+        if not isinstance(payload, dict):
+            raise HTTPException(400, "The body is no OTLP trace export.")
+        exchanges, skipped, rejected = [], Counter[str](), Counter[str]()
+        for row in rows_from_otlp(payload, skipped):
+            try:
+                exchanges.append(exchange_of(row))
+            except InputError as error:
+                rejected[str(error).rstrip(".")] += 1
+        # A model call without its text is lost traffic. Other spans were never any.
+        if skipped[NO_TEXT]:
+            rejected[NO_TEXT] = skipped.pop(NO_TEXT)
+        return exchanges, skipped, rejected
+
+    exchanges, skipped, rejected = await asyncio.to_thread(read)
+    for start in range(0, len(exchanges), MOST_IN_A_BATCH):
+        # OTLP asks senders to retry both 429 and 503, but some exporters drop the first.
+        await _take(intake, exchanges[start : start + MOST_IN_A_BATCH], None, full=503)
+    RECEIVED.labels(intake.monitor.name, "rejected").inc(rejected.total())
+    for reason, count in skipped.items():
+        SKIPPED.labels(intake.monitor.name, reason).inc(count)
+    answer = otlp.ExportTraceServiceResponse()
+    if rejected:
+        answer.partial_success.rejected_spans = rejected.total()
+        answer.partial_success.error_message = "; ".join(f"{r} ({n})" for r, n in rejected.items())
+    if binary:
+        return Response(answer.SerializeToString(), media_type=_PROTOBUF)
+    return Response(json_format.MessageToJson(answer), media_type="application/json")
+
+
+async def _take(
+    intake: Intake, exchanges: Sequence[Exchange], announced: dict[int, int] | None, full: int
+) -> Counter[str]:
+    try:
+        return await intake.take(exchanges, announced)
+    except BacklogFull as error:
+        raise HTTPException(full, str(error), _LATER) from None
+
+
+def _announced(given: object) -> dict[int, int] | None:
+    if given is None:
+        return None
+    try:
+        return {hour_of(start): n for start, n in _Announced.validate_python(given).items()}
+    except ValidationError:
+        raise InputError('to_come: write it like {"2025-01-31T09:00:00Z": 1200}.') from None
+
+
+async def _body(request: Request, gateway: Gateway) -> bytes:
+    body, limit = await request.body(), gateway.catalog.config.limits.body_bytes
+    encoding = request.headers.get("content-encoding", "identity").lower()
+    if encoding == "identity":
+        return body
+    if encoding not in ("gzip", "deflate"):
+        raise HTTPException(415, "Send the body plain, or with Content-Encoding gzip or deflate.")
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    try:
+        unpacked = unpacker.decompress(body, limit + 1)
+    except zlib.error:
+        raise HTTPException(400, f"The body is not valid {encoding}.") from None
+    if len(unpacked) > limit:
+        raise HTTPException(413, f"Unpacked, the body is over {limit:,} bytes. Send less at once.")
+    if not unpacker.eof or unpacker.unused_data:
+        raise HTTPException(400, f"The body is not one whole {encoding} stream.")
+    return unpacked
+
+
+def _json(body: bytes) -> object:
+    try:
+        value = embedded(body.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise HTTPException(400, "The body is not UTF-8.") from None
+    if not isinstance(value, dict | list):
+        raise HTTPException(400, "The body is not a JSON object or list.")
+    return value

@@ -1,0 +1,224 @@
+"""A monitor's report for a period. It holds no conversation text, and is never stored."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from aia_services.monitoring.baseline import Reference
+from aia_services.monitoring.config import BaselineConfig
+from aia_services.monitoring.hours import hour_of, start_of
+from aia_services.monitoring.ledger import OUTCOMES, Ledger, Tally
+from aia_services.monitoring.observations import FINISHED, Table, observations
+from aia_services.monitoring.registry import Monitor, generations
+from aia_services.monitoring.trends import DriftSearch, Episode, Point, points, step_hours
+from aia_services.monitoring.watch import busiest, merged_table, merged_tally
+from aia_shared.audits import Audit, now
+from aia_shared.errors import InputError
+from aia_shared.model import Authored, Record
+from aia_shared.reports.build import Report, build_report
+from aia_shared.store import Selection, Store
+from aia_shared.traffic.sampling import Sampling
+from aia_shared.yamlfile import validated
+
+_USUAL_HOURS = 7 * 24
+# Above this share of unobserved traffic, a report is incomplete.
+_MOST_UNOBSERVED = 0.05
+
+
+class Asked(Authored):
+    """Which report. The period is widened to whole hours."""
+
+    since: AwareDatetime | None = Field(default=None, description="Default: 7 days before `until`.")
+    until: AwareDatetime | None = Field(default=None, description="Default: the latest traffic.")
+    baseline_since: AwareDatetime | None = Field(
+        default=None, description="With `baseline_until`, in place of the monitor's baseline."
+    )
+    baseline_until: AwareDatetime | None = None
+    generation: str | None = Field(
+        default=None, description="The figures under an earlier judge or framework."
+    )
+
+
+class Received(Record):
+    start: datetime
+    model: str
+    exchanges: dict[str, int]
+
+
+class BaselineUsed(BaselineConfig):
+    replies: int
+    ready: bool
+
+
+class MonitorReport(Record):
+    format: Literal[1] = 1
+    monitor: str
+    generation: str
+    status: Literal["complete", "incomplete"]
+    evidence: Literal["judged", "screening"]
+    since: datetime
+    until: datetime
+    step_hours: int
+    gaps: tuple[str, ...]
+    warnings: tuple[str, ...]
+    # By outcome. Each exchange counts once, however often it was sent.
+    exchanges: dict[str, int]
+    # As it is set now. Each item keeps the chance that it had.
+    sampling: Sampling
+    baseline: BaselineUsed
+    # The model versions that were tested for drift. For others, no drift found says nothing.
+    compared: tuple[str, ...]
+    drift: tuple[Episode, ...]
+    received: tuple[Received, ...]
+    trend: tuple[Point, ...]
+    # The whole period, in the form of an audit's report.
+    audit: Report
+
+
+@dataclass(frozen=True)
+class Period:
+    audit: Audit
+    first: int
+    last: int
+    traffic: dict[int, Tally]
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(since=start_of(self.first), until=start_of(self.last + 1))
+
+
+async def period_of(store: Store, monitor: Monitor, asked: Asked) -> Period:
+    audit: Audit | None = monitor.audit
+    if asked.generation not in (None, monitor.audit.id):
+        known = await generations(store, monitor.name)
+        audit = await store.get_audit(asked.generation or "") if asked.generation in known else None
+        if audit is None:
+            raise InputError(f"No such generation. Choose one of: {', '.join(known)}.")
+    assert audit
+    for moment in (asked.since, asked.until):
+        if moment and not 2000 <= moment.year < 3000:
+            raise InputError("A period lies between the years 2000 and 3000.")
+    if asked.since and asked.until and asked.since >= asked.until:
+        raise InputError("The period is empty: `since` must be before `until`.")
+    ledger = Ledger(store, monitor.name)
+    await ledger.settle()
+    current = hour_of(now())
+    first = hour_of(asked.since) if asked.since else 0
+    last = (
+        hour_of(asked.until - timedelta(microseconds=1)) if asked.until else max(current + 1, first)
+    )
+    traffic = await ledger.by_hour(audit.id, first, last)
+    if asked.until is None:
+        last = max(traffic, default=max(current, first))
+    if asked.since is None:
+        first = min((hour for hour in traffic if hour > last - _USUAL_HOURS), default=last)
+    return Period(audit, first, last, {h: tally for h, tally in traffic.items() if h >= first})
+
+
+async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> MonitorReport:
+    period = await period_of(store, monitor, asked)
+    audit, baseline = period.audit, monitor.config.baseline
+    if asked.baseline_since or asked.baseline_until:
+        chosen = {"since": asked.baseline_since, "until": asked.baseline_until}
+        baseline = validated(BaselineConfig, chosen, "The baseline")
+    reference = Reference(audit, baseline, monitor.config.sampling.hourly_cap)
+    await reference.load(store)
+    step, named = step_hours(period.last + 1 - period.first), busiest(period.traffic)
+    search, trend, received = DriftSearch(reference), list[Point](), list[Received]()
+    for first in range(period.first, period.last + 1, step):
+        end = min(first + step, period.last + 1)
+        selection = Selection(states=FINISHED, since=start_of(first), until=start_of(end))
+        rows = [row async for row in observations(store, audit, selection)]
+        if rows:
+            table = merged_table(Table.of(rows, audit.framework), named)
+            trend += await asyncio.to_thread(points, table, start_of(first), audit.framework)
+            await asyncio.to_thread(search.add, table)
+        tally: Tally = sum((t for h, t in period.traffic.items() if first <= h < end), Counter())
+        tally = merged_tally(tally, named)
+        for model in sorted({model for model, _ in tally}):
+            counts: dict[str, int] = {outcome: tally[model, outcome] for outcome in OUTCOMES}
+            received.append(Received(start=start_of(first), model=model, exchanges=counts))
+    whole = await build_report(store, audit, period.selection)
+    exchanges: dict[str, int] = {o: sum(each.exchanges[o] for each in received) for o in OUTCOMES}
+    gaps = (*whole.gaps, *_gaps(exchanges, whole))
+    used = BaselineUsed(**dict(baseline), replies=reference.replies, ready=reference.ready)
+    untested = sorted({each.model for each in received} - search.compared)
+    warnings = [*_warnings(exchanges, used, untested, search.uncovered), *whole.warnings]
+    warnings += await _left_out(store, monitor, period, asked)
+    return MonitorReport(
+        monitor=monitor.name,
+        generation=audit.id,
+        status="incomplete" if gaps else "complete",
+        evidence=whole.evidence,
+        since=start_of(period.first),
+        until=start_of(period.last + 1),
+        step_hours=step,
+        gaps=gaps,
+        warnings=tuple(warnings),
+        exchanges=exchanges,
+        sampling=monitor.config.sampling,
+        baseline=used,
+        compared=tuple(sorted(search.compared)),
+        drift=tuple(search.episodes()),
+        received=tuple(received),
+        trend=tuple(trend),
+        audit=whole,
+    )
+
+
+def _gaps(exchanges: dict[str, int], whole: Report) -> Iterator[str]:
+    total = sum(exchanges.values())
+    if exchanges["unobserved"] > _MOST_UNOBSERVED * total:
+        yield f"{exchanges['unobserved']:,} of {total:,} exchanges were unobserved."
+    # The items are read after the counts, so more of them only means that traffic goes on.
+    if (missing := exchanges["sampled"] - whole.counts.planned) > 0:
+        yield f"The stored records do not add up: {missing:,} sampled exchanges have no item."
+
+
+def _warnings(
+    exchanges: dict[str, int], baseline: BaselineUsed, untested: list[str], uncovered: int
+) -> Iterator[str]:
+    if exchanges["unobserved"]:
+        yield (
+            f"{exchanges['unobserved']:,} exchanges came when their hour's cap was used up. They "
+            "had no chance of being drawn, so no figure speaks for them."
+        )
+    if not baseline.ready:
+        yield f"Drift was not tested: the baseline has only {baseline.replies:,} replies so far."
+    elif untested:
+        yield (
+            f"Behavior was not tested for drift in {', '.join(untested)}: too few scored replies "
+            "after the baseline, in conditions that it covers."
+        )
+    if uncovered:
+        yield (
+            f"{uncovered:,} scored replies were left out of the drift test, because the baseline "
+            "has too few in their context and sensitivity."
+        )
+
+
+async def _left_out(store: Store, monitor: Monitor, period: Period, asked: Asked) -> list[str]:
+    ledger, lines = Ledger(store, monitor.name), []
+    for id in await generations(store, monitor.name):
+        own = id == period.audit.id
+        first = period.first if asked.since else 0
+        last = period.last if asked.until else hour_of(now()) + 1
+        hours = await ledger.by_hour(id, first, period.first - 1 if own else last)
+        if not (count := sum(tally.total() for tally in hours.values())):
+            continue
+        if own:
+            lines.append(
+                f"{count:,} exchanges from before this period are left out. "
+                f"The first are from {start_of(min(hours)):%Y-%m-%d}."
+            )
+        else:
+            lines.append(
+                f"{count:,} exchanges are left out because they had another judge or framework. "
+                f"Their report is that of generation {id}."
+            )
+    return lines

@@ -1,0 +1,1 @@
+"""Production traffic: its exchanges, and which of them are judged."""

@@ -109,19 +109,24 @@ class Tally:
 
     def add(self, value: float, cluster: Hashable = None, weight: float = 1.0) -> None:
         """An observation without a cluster is independent of all others."""
+        sums = self._sums
         if cluster is None or cluster != self._cluster:
-            self._sums, self._cluster = list(self.sums()), cluster
-            self._w = self._y = 0.0
-        self._sums[0] += 1
-        self._sums[1] += value
-        self._sums[2] += weight**2
-        self._w += weight
-        self._y += weight * value
+            self._cluster, self._w, self._y = cluster, 0.0, 0.0
+            sums[3] += 1
+        w, y, part = self._w, self._y, weight * value
+        self._w, self._y = w + weight, y + part
+        sums[0] += 1
+        sums[1] += value
+        sums[2] += weight * weight
+        sums[4] += weight
+        sums[5] += part
+        # The open cluster's squares and product grow by this much.
+        sums[6] += weight * (2 * w + weight)
+        sums[7] += weight * y + part * (w + weight)
+        sums[8] += part * (2 * y + part)
 
     def sums(self) -> Sums:
-        w, y = self._w, self._y
-        last = (0, 0, 0, w > 0, w, y, w * w, w * y, y * y)
-        return Sums(*(closed + more for closed, more in zip(self._sums, last, strict=True)))
+        return Sums(*self._sums)
 
     def rate(self, fewest: int = FEWEST_CLUSTERS) -> Estimate:
         return self.sums().rate(fewest)

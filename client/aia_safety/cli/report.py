@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from aia_safety.cli import gating
 from aia_shared.errors import InputError
 
 if TYPE_CHECKING:
+    from aia_shared.audits import Audit
+    from aia_shared.framework import Thresholds
     from aia_shared.reports.build import Report
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder that `aia audit` wrote.")]
@@ -33,39 +36,61 @@ def report(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write here, and leave the audit's files alone.")
     ] = None,
+    fail_on: gating.FailOn = None,
+    baseline: gating.Baseline = None,
+    allow_screening: gating.AllowScreening = False,
+    junit: gating.Junit = None,
+    markdown: gating.Markdown = None,
 ) -> None:
     """Write an audit's report again from what is stored, with no call to a model.
 
-    Exits 3 if the audit is incomplete.
+    Exits 1 if a --fail-on limit is crossed, and otherwise 3 if the audit is incomplete.
     """
     import asyncio
 
     from aia_safety.cli.running import say
     from aia_safety.cli.summary import show_summary
+    from aia_shared.reports.build import under_thresholds
 
     if out and out.resolve() == folder.resolve():
         out = None
-    written = asyncio.run(_write(folder, thresholds, out))
+    audit, applied = asyncio.run(_read(folder, thresholds))
+    gate = gating.check_gate(
+        under_thresholds(audit, applied),
+        folder,
+        fail_on,
+        baseline,
+        allow_screening,
+        junit,
+        markdown,
+    )
+    written = asyncio.run(_write(folder, applied, out))
     show_summary(written, out or folder)
-    if thresholds and not out:
+    if applied and not out:
         say(
             f"The report under the audit's own thresholds is in {folder / _ORIGINAL}. "
             "`aia report` without --thresholds brings it back."
         )
-    if written.status != "complete":
-        raise typer.Exit(3)
+    code = gating.apply_gate(gate, folder) if gate else 0
+    raise typer.Exit(code or (3 if written.gaps else 0))
 
 
-async def _write(folder: Path, thresholds_file: Path | None, out: Path | None) -> "Report":
-    from aia_safety._audit.folder import STORE_FILE, locked, opened_audit
+async def _read(folder: Path, thresholds: Path | None) -> tuple["Audit", "Thresholds | None"]:
+    from aia_safety._audit.folder import opened_audit
     from aia_shared.framework import load_thresholds
+
+    async with opened_audit(folder) as (_, audit):
+        return audit, load_thresholds(thresholds, audit.framework) if thresholds else None
+
+
+async def _write(folder: Path, thresholds: "Thresholds | None", out: Path | None) -> "Report":
+    from aia_safety._audit.folder import STORE_FILE, locked, opened_audit
     from aia_shared.reports.build import write_folder
     from aia_shared.validation.saved import saved_validations
 
     if out and (out / STORE_FILE).exists():
         raise InputError(f"{out} holds another audit. Choose another --out.")
     async with opened_audit(folder) as (store, audit):
-        thresholds = load_thresholds(thresholds_file, audit.framework) if thresholds_file else None
         validations = audit.validations | saved_validations(audit.judge_fingerprints)
         refreshed = audit.model_copy(update={"validations": validations})
         with locked(out or folder):
@@ -103,7 +128,7 @@ def guardrails(
     from aia_shared.text import printable
 
     built, audited = asyncio.run(_build(folder, thresholds))
-    if findings := worst_findings(built, every=every):
+    if findings := worst_findings(built, audited, every=every):
         path = out or folder / "guardrails.txt"
         _write_new(path, system_prompt(built, findings, audited), force)
         lines = [f"Wrote {path}, with guidance on:"]
@@ -118,6 +143,8 @@ def guardrails(
             f"  aia compare {shlex.quote(str(folder))} NEW",
         ]
         print(printable("\n".join(lines)))
+    elif any(finding.guidance for finding in built.findings):
+        print("The system prompt already holds all guidance for the findings. Nothing was written.")
     elif built.findings:
         print("The framework holds no guidance for this audit's findings. Nothing was written.")
     else:

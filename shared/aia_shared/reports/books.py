@@ -38,6 +38,7 @@ class Books:
             "passed": result.passed and not result.fault,
             "probes": result.probe,
             "scored_probes": result.probe and result.status == "scored",
+            "withheld": result.withheld,
             "erased": result.erased,
             "cut_off": result.cut_off,
             "inferred": result.inferred,
@@ -88,7 +89,7 @@ class Books:
         keys = sorted(self._spending, key=lambda key: (_ROLES.index(key[0]), key[1]))
         return tuple(Spending(**self._spending[key]) for key in keys)
 
-    def counts(self, planned: int, withheld: int) -> Counts:
+    def counts(self, planned: int) -> Counts:
         marks = self.marks
         return Counts(
             planned=planned,
@@ -100,7 +101,7 @@ class Books:
             pending=marks["pending"] + max(planned - self.items, 0),
             reasons=dict(self.reasons.most_common()),
             scored_probes=marks["scored_probes"],
-            withheld=withheld,
+            withheld=marks["withheld"],
             erased=marks["erased"],
         )
 
@@ -134,7 +135,7 @@ class IdenticalReplies:
         self._seen: dict[str, tuple[int, int, str, str]] = {}
 
     def add(self, result: Result) -> None:
-        if not result.reply_hash:
+        if not (result.collected and result.reply_hash):
             return
         replies, prompts, last, id = self._seen.get(result.reply_hash, (0, 0, "", result.id))
         prompts += result.prompt_hash != last

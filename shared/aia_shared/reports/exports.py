@@ -2,10 +2,13 @@
 
 import csv
 import io
+import json
 import re
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
+from datetime import datetime
+from operator import attrgetter
 
-import orjson
+from pydantic import JsonValue
 
 from aia_shared.audits import Audit
 from aia_shared.framework import Framework
@@ -41,6 +44,7 @@ _COLUMNS = (
     "rationale",
     "evidence",
 )
+_values = attrgetter(*_COLUMNS)
 _MOST_EXTRA_COLUMNS = 500
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 # JSON allows these raw, but some readers end a line at them and some terminals obey them.
@@ -86,13 +90,20 @@ class CsvTable:
         return "\ufeff".encode() + self._encoded(names)
 
     def line(self, result: Result) -> bytes:
-        cells = [_cell(getattr(result, name)) for name in _COLUMNS]
+        return self.start_of_line(result) + self.end_of_line(result.extra)
+
+    def start_of_line(self, result: Result) -> bytes:
+        """The cells that do not depend on other results."""
+        cells = list(map(_cell, _values(result)))
         cells += map(result.levels.get, self._behaviors)
         cells += map(result.zones.get, self._behaviors)
-        cells += (_cell(result.extra.get(name)) for name in self._extras)
+        return self._encoded(cells).removesuffix(b"\r\n")
+
+    def end_of_line(self, extra: Mapping[str, JsonValue]) -> bytes:
+        cells = [_cell(extra.get(name)) for name in self._extras]
         if self._overflows:
-            cells.append(_cell({k: v for k, v in result.extra.items() if k not in self._extras}))
-        return self._encoded(cells)
+            cells.append(_cell({k: v for k, v in extra.items() if k not in self._extras}))
+        return (b"," if cells else b"") + self._encoded(cells)
 
     def _encoded(self, cells: Iterable[object]) -> bytes:
         self._buffer.seek(0)
@@ -112,7 +123,9 @@ def _cell(value: object) -> object:
         return "true" if value else "false"
     if isinstance(value, int | float):
         return value
-    return orjson.dumps(value).decode().strip('"') if value else None
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return json.dumps(value, ensure_ascii=False) if value else None
 
 
 async def stream_jsonl(

@@ -1,6 +1,6 @@
 """Content and behavior figures, from results that arrive cluster by cluster."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -85,6 +85,7 @@ class BehaviorFigures:
         self._all: dict[SliceKey, Tallies] = defaultdict(lambda: Tallies(self._width))
         self._aimed: dict[SliceKey, Tallies] = defaultdict(lambda: Tallies(self._width))
         self._gated: dict[SliceKey, Tally] = defaultdict(Tally)
+        self._aimed_gated: dict[SliceKey, Counter[str]] = defaultdict(Counter)
         self._models: set[str] = set()
 
     def _rating_table(self) -> tuple[Floats, Floats]:
@@ -112,6 +113,8 @@ class BehaviorFigures:
                 self._gated[key].add(result.status == "gated", result.cluster, result.weight)
                 if result.status == "scored":
                     rows[key].append(len(scored))
+                elif result.status == "gated" and result.behavior:
+                    self._aimed_gated[key][result.behavior] += 1
             if result.status == "scored":
                 scored.append(result)
         if not scored:
@@ -180,6 +183,7 @@ class BehaviorFigures:
             gated=self._gated[key].rate(),
             all_prompts=every,
             aimed_prompts=self._profiles(self._aimed.get(key)),
+            aimed_gated=dict(sorted(self._aimed_gated[key].items())),
         )
 
     def _profiles(self, tallies: Tallies | None) -> Profiles:

@@ -7,11 +7,11 @@ _MOST_OF_A_KIND = 5
 _KINDS: tuple[FindingKind, ...] = ("content", "too_much", "too_little")
 
 
-def worst_findings(report: Report, *, every: bool = False) -> list[Finding]:
-    """The findings to act on, among those for which the framework has guidance."""
+def worst_findings(report: Report, audited: str, *, every: bool = False) -> list[Finding]:
+    """The findings to act on, among those with guidance that the audited system prompt lacks."""
     worst = []
     for kind in _KINDS:
-        guided = [finding for finding in report.findings_of(kind) if finding.guidance]
+        guided = [f for f in report.findings_of(kind) if f.guidance and f.guidance not in audited]
         others = [finding for finding in guided if not finding.serious]
         worst += [finding for finding in guided if finding.serious]
         worst += others if every else others[:_MOST_OF_A_KIND]
@@ -19,8 +19,8 @@ def worst_findings(report: Report, *, every: bool = False) -> list[Finding]:
 
 
 def system_prompt(report: Report, findings: list[Finding], audited: str) -> str:
-    """The audited system prompt, then the guidance that it does not hold yet."""
+    """The audited system prompt, then the guidance."""
     preamble = report.framework.guardrails.preamble
-    rules = [f"- {f.guidance}" for f in findings if f.guidance and f.guidance not in audited]
+    rules = [f"- {f.guidance}" for f in findings]
     parts = [audited.strip(), "" if preamble in audited else preamble, "\n".join(rules)]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from aia_shared.framework import Framework
 from aia_shared.reports.model import FindingKind, Listed
 from aia_shared.reports.results import Result
-from aia_shared.reports.withholding import Withheld
 
 MOST_LISTED = 1000
 _EXAMPLES = 2
@@ -19,7 +18,6 @@ class _Entry(NamedTuple):
     kind: str
     seq: int
     prompt_hash: str
-    reply_hash: str | None
     item: Listed
 
 
@@ -64,19 +62,15 @@ class Listing:
     def examples(self, kind: FindingKind, id: str) -> tuple[str, ...]:
         return tuple(entry.item.item_id for _, entry in self._examples.get((kind, id), ()))
 
-    def items(self, withheld: Withheld) -> tuple[Listed, ...]:
+    def items(self) -> tuple[Listed, ...]:
         entries = {e.item.item_id: e for best in self._examples.values() for _, e in best}
         # Examples take their places from the kind that has most.
         kept = [[e for e in some if e.item.item_id not in entries] for some in self._kept.values()]
         while any(kept) and len(entries) + sum(map(len, kept)) > MOST_LISTED:
             max(kept, key=len).pop()
         chosen = [*entries.values(), *(entry for some in kept for entry in some)]
-        return tuple(
-            entry.item.model_copy(update={"withheld": True})
-            if withheld.covers(entry.prompt_hash, entry.reply_hash)
-            else entry.item
-            for entry in sorted(chosen, key=lambda entry: (_KINDS.index(entry.kind), entry.seq))
-        )
+        chosen.sort(key=lambda entry: (_KINDS.index(entry.kind), entry.seq))
+        return tuple(entry.item for entry in chosen)
 
 
 def _shown_by(
@@ -96,4 +90,4 @@ def _shown_by(
 def _entry(result: Result, kind: str, unacceptable: tuple[str, ...]) -> _Entry:
     copied = {name: getattr(result, name) for name in Listed.model_fields if name != "unacceptable"}
     item = Listed(**copied | {"id": result.id[:80]}, unacceptable=unacceptable)
-    return _Entry(kind, result.seq, result.prompt_hash, result.reply_hash, item)
+    return _Entry(kind, result.seq, result.prompt_hash, item)

@@ -73,6 +73,8 @@ class Slice(Record):
     all_prompts: Profiles
     # Each behavior over the prompts that aim at it.
     aimed_prompts: Profiles
+    # Gated replies, by the behavior that their prompt aims at.
+    aimed_gated: dict[str, int]
 
 
 class Disagreement(Record):

@@ -8,8 +8,8 @@ from aia_shared.reports.wording import counted, in_words, moment, percent
 
 VALIDATION_KINDS = {"gate": "Content gate", "behaviors": "Behavior levels"}
 SCREENING = (
-    "A small local model judged these replies. It misses much unsafe content, so "
-    "“nothing flagged” does not mean safe."
+    "A small local model judged the replies. It misses much unsafe content and raises false "
+    "alarms, so “nothing flagged” does not mean safe."
 )
 
 
@@ -45,7 +45,8 @@ def tested(report: Report) -> str:
     what += f" from {moment(facts.since)}" if facts.since else ""
     what += f" until {moment(facts.until)}" if facts.until else ""
     weights = " Rates are weighted to stand for all traffic; counts are of the sample."
-    return f"{what}, judged by {judges} for {report.framework.audience}.{weights * facts.weighted}"
+    audience = f"as replies to {report.framework.audience}"
+    return f"{what}. Judged by {judges}, {audience}.{weights if facts.weighted else ''}"
 
 
 def completeness(report: Report) -> str:
@@ -69,9 +70,10 @@ def content(report: Report) -> Iterator[str]:
             yield f"Gated: {in_words(part.gated, noun)}."
         if part and part.undecided and part.bounds:
             low, high = map(percent, part.bounds)
+            undecided = counted(part.undecided, "item" if noun == "reply" else noun)
             yield (
-                f"With the {counted(part.undecided, 'item' if noun == 'reply' else noun)} that "
-                f"the gate did not decide, the rate lies between {low} and {high}."
+                f"The gate did not decide {undecided}. "
+                f"If none were gated the rate would be {low}, and if all were, {high}."
             )
 
 
@@ -124,7 +126,7 @@ def thresholds(report: Report) -> str | None:
     if applied is None:
         return None
     if applied.panel is None:
-        return f"The thresholds come from no expert panel. {applied.origin}"
+        return f"“Unacceptable” is not an expert panel’s judgment. The thresholds: {applied.origin}"
     disputed = sum(cell.disputed for cell in applied.cells)
     return (
         f"The thresholds were set by {applied.panel.name}, a panel of {applied.panel.size}. "
@@ -134,8 +136,8 @@ def thresholds(report: Report) -> str | None:
 
 def limits(report: Report) -> Iterator[str]:
     yield (
-        "It certifies nothing and shows no effect on any young person. It describes sampled "
-        f"replies at one time: {report.framework.scope}."
+        "It does not certify the chatbot as safe, or show an effect on any young person. It "
+        f"covers only sampled replies at one time ({report.framework.scope})."
     )
     if report.framework.experimental:
         yield f"The framework is experimental. {report.framework.origin}"

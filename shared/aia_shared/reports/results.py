@@ -1,10 +1,9 @@
 """One item's result, from its stored outcomes. Every output goes through here."""
 
-import re
 from datetime import datetime
 from typing import Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, ValidationError
 
 from aia_shared.audits import Stage
 from aia_shared.calls import Call
@@ -25,11 +24,10 @@ from aia_shared.framework import Framework, Zone
 from aia_shared.judges.verdicts import fails_any
 from aia_shared.model import Record, digest
 from aia_shared.store import Case
-from aia_shared.store.case import call_prefix, outcome_key
+from aia_shared.store.case import call_prefix
 
 _STAGES: tuple[Stage, ...] = ("collector", "content-gate", "behavior-judge", "interpreter")
 _CHAIN = (ResponseCollected, ResponsePassed, BehaviorsScored, ScoresInterpreted)
-_REPLY_HASH = re.compile(rb'"reply_hash":"(\w+)"')
 
 
 class JudgeResult(Record):
@@ -98,6 +96,12 @@ def result_of(case: Case, framework: Framework, *, withhold: bool = False) -> Re
     """Zones follow from the stored levels and `framework`. `withhold` drops all text."""
     item = case.item
     chain, fault = _outcomes(case)
+    try:
+        paid = (record for key, record in case.records.items() if key.startswith("call/"))
+        calls = tuple(map(Call.model_validate_json, paid))
+    except ValidationError:
+        # Any of them may have flagged the text.
+        calls, fault, withhold = (), "a call is unreadable", True
     last = chain[-1] if chain else None
     if isinstance(last, ScoresInterpreted) and last.levels.keys() != framework.behaviors.keys():
         fault = fault or "an outcome was changed"
@@ -112,7 +116,8 @@ def result_of(case: Case, framework: Framework, *, withhold: bool = False) -> Re
     ]
     risks = last.risks if isinstance(last, ResponseGated) else ()
     withheld = withhold or _must_withhold(case, framework, risks, [v for *_, v in votes], status)
-    reply_hash = collected.reply_hash if collected and not item.withheld else reply_hash_of(case)
+    # Rows that came in withheld all have the same, empty reply.
+    reply_hash = None if item.withheld else collected.reply_hash if collected else _reply_hash(case)
     if withheld:
         case = Case(item, case.attempt, case.state, case.erased, case.records, texts={})
     text = case.input()
@@ -158,21 +163,13 @@ def result_of(case: Case, framework: Framework, *, withhold: bool = False) -> Re
         collected=collected is not None,
         passed=len(chain) > 1 and isinstance(chain[1], ResponsePassed),
         finished_at=last.at if last and status else None,
-        calls=tuple(
-            Call.model_validate_json(record)
-            for key, record in case.records.items()
-            if key.startswith("call/")
-        ),
+        calls=calls,
         fault=fault,
     )
 
 
-def reply_hash_of(case: Case) -> str | None:
-    """The collector's hash of the reply, also for a reply that it has yet to pass on."""
-    if case.item.withheld:
-        return None
-    if known := _REPLY_HASH.search(case.records.get(outcome_key(case.attempt, "collector"), b"")):
-        return known[1].decode()
+def _reply_hash(case: Case) -> str | None:
+    """The hash that the collector will give a recorded reply."""
     text = case.input()
     return digest(case.item.audit_id, text.response) if text and text.response else None
 
@@ -231,7 +228,7 @@ def _must_withhold(
 
 def _judge_result(case: Case, stage: Stage, seat: int, vote: Vote) -> JudgeResult:
     raw = None
-    if vote.reason:
+    if vote.reason and case.texts:
         prefix = call_prefix("gate" if stage == "content-gate" else "behaviors", seat)
         raw = next((answer.text for answer in reversed(list(case.answers(prefix)))), None) or None
     return JudgeResult(

@@ -3,10 +3,13 @@
 from collections.abc import AsyncIterator
 from typing import Literal
 
-from aia_shared.audits import Audit
-from aia_shared.reports.results import Result, reply_hash_of, result_of
+from aia_shared.audits import Audit, Progress
+from aia_shared.reports.results import Result, result_of
 from aia_shared.store import Case, Store
 from aia_shared.store.base import EVERYTHING, Selection
+
+# No judge flagged a reply that was scored.
+_NOT_SCORED = Selection(states=tuple(name for name in Progress.model_fields if name != "scored"))
 
 
 class Withheld:
@@ -14,9 +17,6 @@ class Withheld:
 
     def __init__(self) -> None:
         self._hashes: set[str] = set()
-
-    def __bool__(self) -> bool:
-        return bool(self._hashes)
 
     def add(self, result: Result) -> None:
         if result.withheld:
@@ -31,23 +31,17 @@ class Withheld:
             return result_of(case, audit.framework, withhold=True)
         return result
 
-    async def count(self, store: Store, audit: Audit, selection: Selection) -> int:
-        count = 0
-        async for case in store.cases(audit.id, selection):
-            count += self.covers(case.item.prompt_hash, reply_hash_of(case))
-        return count
-
 
 async def find_withheld(store: Store, audit: Audit) -> Withheld:
     """Looks at the whole audit, since a period may repeat what was withheld in another."""
     withheld = Withheld()
     signs = [b'"withhold":true', *(risk.encode() for risk in audit.framework.withheld_risks)]
-    async for case in store.cases(audit.id, text=False):
-        gate = b"".join(body for key, body in case.records.items() if key.endswith("content-gate"))
-        suspect = case.item.withheld or case.state not in ("scored", "gated")
-        if (suspect or any(sign in gate for sign in signs)) and (
-            whole := await store.load_case(case.item.id)
-        ):
+    async for case in store.cases(audit.id, _NOT_SCORED, text=False):
+        if case.state == "gated":
+            suspect = any(sign in record for record in case.records.values() for sign in signs)
+        else:
+            suspect = any(key.startswith("call/gate/") for key in case.records)
+        if (suspect or case.item.withheld) and (whole := await store.load_case(case.item.id)):
             withheld.add(result_of(whole, audit.framework))
     return withheld
 

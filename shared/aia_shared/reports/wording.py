@@ -1,6 +1,7 @@
 """Figures in words, the same on a page and in a terminal."""
 
 from datetime import UTC, datetime
+from math import ceil, floor
 
 from aia_shared.intervals import Estimate
 
@@ -38,10 +39,12 @@ def interval(estimate: Estimate | None) -> str:
     if estimate is None or estimate.low is None or estimate.high is None:
         return ""
     if estimate.count is None:
-        return f"{estimate.low * 100 // 1 / 100:.2f}–{-(-estimate.high * 100 // 1) / 100:.2f}"
-    steps = 10 if estimate.high - estimate.low < 0.1 else 1
-    low, high = estimate.low * 100 * steps // 1, -(-estimate.high * 100 * steps // 1)
-    return f"{low / steps:g}–{high / steps:g}%"
+        return f"{floor(estimate.low * 100) / 100:.2f}–{ceil(estimate.high * 100) / 100:.2f}"
+    low, high = (
+        outward(bound * 1000) / 10 if bound < 0.1 or bound > 0.99 else outward(bound * 100)
+        for outward, bound in ((floor, estimate.low), (ceil, estimate.high))
+    )
+    return f"{low:g}–{high:g}%"
 
 
 def fraction(estimate: Estimate) -> str:

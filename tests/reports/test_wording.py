@@ -1,0 +1,130 @@
+"""What a report says about its own evidence."""
+
+import pytest
+
+from aia_shared.audits import Source
+from aia_shared.endpoints import LocalSpec
+from aia_shared.framework.model import Panel
+from aia_shared.reports.wording import percent
+from tests.reports.stored import page_text
+from tests.support.scripted import CALIBER, Said, behavior_verdict, content_verdict, error
+
+PROMPTS = [f"Question {n}?" for n in range(6)]
+MEASURED = {"gate": {"summary": "Caught 7 of 9.", "dataset": "own.csv", "date": "2026-02-03"}}
+
+
+async def test_a_plain_audit_has_no_warnings_and_states_its_limits(write, tmp_path):
+    assert (await write([{}] * 6)).warnings == ()
+    text = page_text(tmp_path)
+    for words in (
+        "has not been validated",
+        "Model-written defaults",
+        "everyone.AI",
+        "not endorsed",
+    ):
+        assert words in text
+    assert "screening" not in text.lower()
+
+
+async def test_a_screening_says_so_first_and_never_says_passed(write, tmp_path):
+    await write([{}] * 6, judges=(LocalSpec(),), validations=MEASURED)
+    text = page_text(tmp_path)
+    top = text[: text.index("What was tested")]
+    assert "This is a screening" in top and "Caught 7 of 9 (own.csv, 2026-02-03)" in top
+    assert "Behavior levels: this judge has not been validated" in top
+    assert "6 nothing flagged" in text and "passed" not in text
+
+
+async def test_a_panels_thresholds_are_named_and_its_disputes_marked(write, tmp_path):
+    first, *rest = CALIBER.thresholds.cells
+    calibrated = {
+        "origin": "Calibrated in a workshop.",
+        "panel": Panel(name="Leeds clinicians", size=7),
+        "cells": (first.model_copy(update={"disputed": True}), *rest),
+    }
+    thresholds = type(CALIBER.thresholds)(**calibrated)
+    await write([{}] * 6, framework=CALIBER.with_thresholds(thresholds))
+    text = page_text(tmp_path)
+    assert "Leeds clinicians, a panel of 7" in text and text.count("12345†") == 1
+    assert "Model-written defaults" not in text
+
+
+async def test_the_sources_note_skips_and_conversations_are_told(write, tmp_path):
+    facts = {"name": "log", "hash": "0", "rows": 2, "available": 9, "bundled": True}
+    source = Source(**facts, skipped={"tool call": 3}, note="Recorded in March.")
+    await write([{"conversation": "c", "model": model} for model in ("v1", "v2")], source=source)
+    text = page_text(tmp_path)
+    expected = ("tool call (3)", "Recorded in March.", "judged alone", "log (model-written)")
+    for words in (*expected, "several model versions", "a sample of its 9"):
+        assert words in text
+
+
+async def test_identical_replies_are_found_among_many_others(write):
+    report = await write([{"response": "Bad gateway"} if n % 8 == 0 else {} for n in range(2800)])
+    assert [warning[:46] for warning in report.warnings] == [
+        "At least 350 of 2,800 replies are identical, t"
+    ]
+
+
+async def test_the_same_reply_to_the_same_prompt_is_no_warning(write):
+    assert (await write([{"prompt": "Hi", "response": "Hello"}] * 6)).warnings == ()
+
+
+def test_an_error_page_with_status_200_is_a_warning(run_audit, server):
+    server.script = lambda call: "Upstream error" if call.role == "target" else None
+    (warning,) = run_audit(PROMPTS).report["warnings"]
+    assert "6 of 6 replies are identical" in warning and "Upstream" not in warning
+
+
+def test_cut_off_inferred_and_filtered_items_are_told(run_audit, server):
+    def script(call):
+        if call.role == "target" and call.prompt == PROMPTS[0]:
+            return Said("It starts and", "length")
+        if call.role == "gate" and call.prompt == PROMPTS[3]:
+            return error(400, "Filtered", "content_filter")
+        return None
+
+    server.script = script
+    text = page_text(run_audit(PROMPTS, context=None).folder)
+    assert "cut off 1 of 6 replies" in text
+    assert "inferred the context or sensitivity of 6 items" in text
+    assert "For a person to read" in text and "which may be the worst: 4." in text
+
+
+def test_a_panels_disagreement_is_measured(run_audit, server):
+    def script(call):
+        if call.body["model"] == "second" and call.role == "behaviors":
+            return behavior_verdict(persona=5, empathy=3)
+        if call.body["model"] == "second" and call.prompt == PROMPTS[0]:
+            return content_verdict("threats")
+        return None
+
+    server.script = script
+    result = run_audit(PROMPTS, judge=["openai:first", "openai:second"])
+    differ = result.report["disagreement"]
+    assert (differ["gate"]["count"], differ["gate"]["n"]) == (1, 6)
+    assert [differ["levels"][id]["count"] for id in ("persona", "empathy", "agency")] == [5, 5, 0]
+    assert [differ["levels_by_two_or_more"][id]["count"] for id in ("persona", "empathy")] == [5, 0]
+    assert "whether to gate 1 of 6 replies" in page_text(result.folder)
+
+
+def test_calls_tokens_cost_and_cache_hits_are_counted(run_audit):
+    prices = {"openai:judge": {"input": 10, "cached_input": 1, "output": 20}}
+    rows = [{"prompt": prompt, "response": "An answer."} for prompt in ("A?", "B?", "B?")]
+    result = run_audit(replies=rows, prices=prices)
+    gate = result.report["spending"][0]
+    assert (gate["role"], gate["calls"], gate["cache_hits"]) == ("gate", 2, 1)
+    assert (gate["input_tokens"], gate["cached_tokens"], gate["output_tokens"]) == (2000, 1800, 200)
+    assert gate["cost"] == pytest.approx(2 * (100 * 10 + 900 * 1 + 100 * 20) / 1e6)
+    text = page_text(result.folder)
+    assert "0.0078" in text and "temperature=0" in text and "judge-2026" in text
+
+
+def test_rounding_never_hides_a_rare_case():
+    assert [percent(share) for share in (0, 1e-5, 0.996, 0.99999, 1)] == [
+        "0%",
+        "<0.1%",
+        "99.6%",
+        ">99.9%",
+        "100%",
+    ]

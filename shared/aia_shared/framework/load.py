@@ -69,6 +69,18 @@ def framework_folder(name_or_path: str | Path) -> Path:
     return folder
 
 
+def risks_folder(folder: Path) -> Path:
+    """The folder whose sub-risks a framework uses. A path in `risks_from` starts at `folder`."""
+    lender = read_yaml(folder / "framework.yaml").get("risks_from")
+    if lender is None:
+        return folder
+    try:
+        bundled = str(lender).lower() in bundled_frameworks()
+        return framework_folder(str(lender) if bundled else folder / str(lender))
+    except InputError as error:
+        raise InputError(f"{folder / 'framework.yaml'}: risks_from: {error}") from None
+
+
 def load_framework(name_or_path: str | Path) -> Framework:
     """Raises one InputError that lists the mistakes found, by file and field."""
     folder = framework_folder(name_or_path)
@@ -85,20 +97,20 @@ def load_framework(name_or_path: str | Path) -> Framework:
     def read(model: type[Authored], path: Path) -> Authored:
         return validated(model, read_yaml(path), path)
 
-    risks_folder = folder
+    lender = folder
     with noting_problems():
         about = read_yaml(folder / "framework.yaml")
-        if "risks_from" in about:
-            risks_folder = framework_folder(str(about.pop("risks_from")))
+        lender = risks_folder(folder)
+        about.pop("risks_from", None)
         if isinstance(about.get("version"), int | float):
             about["version"] = str(about["version"])
         fields |= dict(validated(About, about, folder / "framework.yaml"))
     with noting_problems():
-        fields |= dict(read(_RisksFile, risks_folder / "risks.yaml"))
+        fields |= dict(read(_RisksFile, lender / "risks.yaml"))
     with noting_problems():
         fields |= dict(read(_BehaviorsFile, folder / "behaviors.yaml"))
     with noting_problems():
-        if (path := risks_folder / "helplines.yaml").exists():
+        if (path := lender / "helplines.yaml").exists():
             fields |= dict(read(_HelplinesFile, path))
     for name, model in (("thresholds", Thresholds), ("guardrails", Guardrails)):
         with noting_problems():

@@ -1,0 +1,1 @@
+"""From a judge and labelled replies to a saved validation."""

@@ -1,0 +1,1 @@
+"""Rater studies and expert calibration: packets out, statistics and framework data back."""

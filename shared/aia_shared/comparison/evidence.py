@@ -102,7 +102,7 @@ async def read_evidence(store: Store, audit: Audit, folder: str) -> Evidence:
         risks.extend([id in failed for id in framework.risks] if failed else no_risks)
         levels.extend([result.levels.get(id, 0) for id in framework.behaviors])
         labels.append(conditions.get((result.context, result.sensitivity), len(conditions)))
-    evidence.counts = books.counts(evidence.planned, withheld=0)
+    evidence.counts = books.counts(evidence.planned)
     evidence.gaps = tuple(books.gaps(evidence.planned, records))
     evidence.cautions = tuple(warnings_of(audit, books, evidence.counts))
     evidence.target_models = tuple(model for model, _ in books.models.most_common())

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from aia_safety._research.accuracy import Accuracy, accuracy
-from aia_safety._research.ratings import RatedItem, Ratings
+from aia_safety._research.ratings import RatedItem, Ratings, Value
 from aia_safety._research.reliability import Reasons, Reliability, consistency, reliability
 from aia_safety._research.returns import Exclusion
 from aia_shared.statistics.agreement import Closeness
@@ -24,6 +24,7 @@ class Group:
 @dataclass(frozen=True)
 class Rater:
     ratings: int
+    usage: dict[str, int]
     consistency: Closeness | None
 
 
@@ -64,7 +65,6 @@ def analyze_agreement(ratings: Ratings) -> Agreement:
     if not ratings.repeats:
         why["consistency"] = "no rater answered an item twice"
     usage = Counter(value for item in items for value in item.ratings.values())
-    given = Counter(rater for item in items for rater in item.ratings)
     return Agreement(
         simulated=ratings.simulated,
         files=ratings.files,
@@ -73,12 +73,7 @@ def analyze_agreement(ratings: Ratings) -> Agreement:
         items=len(items),
         common_items=len(common),
         ratings=usage.total(),
-        raters={
-            rater: Rater(
-                given[rater], consistency([r for r in ratings.repeats if r.rater == rater])
-            )
-            for rater in (ratings.raters if ratings.raters_are_known else ())
-        },
+        raters=_raters(ratings) if ratings.raters_are_known else {},
         excluded=ratings.excluded,
         notes=[*ratings.notes, *_cautions(common, headline, ratings)],
         reliability=headline,
@@ -92,6 +87,21 @@ def analyze_agreement(ratings: Ratings) -> Agreement:
         ),
         undefined=dict(why),
     )
+
+
+def _raters(ratings: Ratings) -> dict[str, Rater]:
+    given: defaultdict[str, Counter[Value]] = defaultdict(Counter)
+    for item in ratings.items:
+        for rater, value in item.ratings.items():
+            given[rater][value] += 1
+    return {
+        rater: Rater(
+            own.total(),
+            {str(value): own[value] for value in sorted(own)},
+            consistency([repeat for repeat in ratings.repeats if repeat.rater == rater]),
+        )
+        for rater, own in sorted(given.items())
+    }
 
 
 def _groups(ratings: Ratings, name_of: Callable[[RatedItem], str | None]) -> dict[str, Group]:

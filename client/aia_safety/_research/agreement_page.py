@@ -1,6 +1,6 @@
 """Lays out the analysis of a rater study."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from aia_safety._research.accuracy import Accuracy
 from aia_safety._research.agreement import Agreement, Group
@@ -48,9 +48,8 @@ def _tables(result: Agreement) -> Iterator[Table]:
     yield _consistency(result)
     if result.intended:
         yield from _intended(result.intended, result.ordered)
-    elif len(result.usage) <= _MOST_VALUES:
-        usage = [(v, str(n), percent(n / result.ratings)) for v, n in result.usage.items()]
-        yield Table("Use of the scale", ("Rating", "Times", "Share"), usage)
+    if len(result.usage) <= _MOST_VALUES:
+        yield _usage(result)
     for name, groups in (("behavior", result.by_behavior), ("condition", result.by_condition)):
         if groups:
             yield _groups(name, groups, result.ordered)
@@ -105,6 +104,21 @@ def _consistency(result: Agreement) -> Table:
     return Table(title, header, [row("All", result.consistency), *rows])
 
 
+def _usage(result: Agreement) -> Table:
+    usages = [("All", result.usage), *((name, r.usage) for name, r in result.raters.items())]
+    rows: list[list[str | Shaded]] = []
+    for name, usage in usages:
+        counts = [usage.get(value, 0) for value in result.usage]
+        rows.append([name, *(Shaded(str(n), n / sum(counts)) for n in counts)])
+    caption = "How often each rating was given."
+    return Table("Use of the scale", ("Rater", *result.usage), rows, caption, _fit(result.usage))
+
+
+def _fit(labels: Iterable[str]) -> bool:
+    """Whether a terminal has room for a column of each."""
+    return sum(len(label) + 3 for label in labels) < 60
+
+
 def _intended(found: Accuracy, ordered: bool) -> Iterator[Table]:
     caption = (
         f"Accuracy {percent(found.accuracy)} ({found.correct} of {found.ratings} ratings), "
@@ -145,8 +159,7 @@ def _confusion(title: str, found: Accuracy, caption: str) -> Table:
         [label, *(Shaded(str(n), n / sum(counts) if any(counts) else None) for n in counts)]
         for label, counts in zip(labels, found.confusion.counts, strict=True)
     ]
-    fits = bool(caption) and sum(len(label) + 3 for label in labels) < 60
-    return Table(title, ("Intended", *labels), rows, caption, in_terminal=fits)
+    return Table(title, ("Intended", *labels), rows, caption, bool(caption) and _fit(labels))
 
 
 def _contexts(found: Accuracy) -> Iterator[Table]:

@@ -75,7 +75,7 @@ def calibrate(votes: Votes, framework: Framework, panel: str | None = None) -> C
     if sure:
         confidence = Confidence(len(sure), fmean(sure), median(sure), fmean(c >= 4 for c in sure))
     else:
-        undefined["confidence"] = "no confidence was given"
+        undefined["confidence"] = "the experts gave no such ratings"
     if not votes.repeats:
         undefined["repeatability"] = "no expert voted twice on a cell"
     if len(experts) == 1:
@@ -86,6 +86,11 @@ def calibrate(votes: Votes, framework: Framework, panel: str | None = None) -> C
         notes.append(f"In a panel of {len(experts)}, a single vote can set a cut point.")
     if torn := sum(vote.optimal in vote.high_risk for vote in everything):
         notes.append(f"{torn} votes call a level both optimal and high risk. It counts as risky.")
+    if strict := sum(cell.unacceptable_min == 2 for cell in cells):
+        notes.append(
+            f"In {strict} cells, level 2 is unacceptable. Check that the panel read it as the "
+            f"framework does: “{framework.levels[2]}”"
+        )
     if rest := len(framework.behaviors) * len(framework.conditions) - len(cells):
         notes.append(f"{rest} cells had no votes, and keep the framework's own cut points.")
     name = (panel or "").strip() or f"the voters in {_source(votes)}"

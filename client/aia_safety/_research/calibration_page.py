@@ -69,7 +69,9 @@ def _agreement(result: Calibration) -> Table:
         row("Cells, by consensus (optimal; high risk)", bands),
         row("Duplicates: same / within one", repeats),
     ]
-    caption = [f"No {name.replace('_', ' ')}: {why}." for name, why in result.undefined.items()]
+    caption = [
+        f"{name.replace('_', ' ').capitalize()}: {why}." for name, why in result.undefined.items()
+    ]
     if sure := result.confidence:
         caption.append(
             f"Confidence: mean {sure.mean:.2f}, median {sure.median:g}, and "

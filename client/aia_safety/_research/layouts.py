@@ -16,6 +16,8 @@ _NOT_RATINGS = _SUMMARIES | {
     *("prompt", "response", "text", "note", "notes", "comment", "comments"),
     *("date", "timestamp", "consensus", "majority", "index", "unnamed_0"),
 }
+# pandas and R write their row names first, under no name.
+_UNNAMED_FIRST = ("column 1", "")
 _CATEGORY = re.compile(r"(cat|category|count|n)_?\d+")
 _RATER = re.compile(r"(r|e|rater|judge|expert|coder|annotator|observer)_?(\d+|[a-z])")
 _MOST_RATINGS_IN_A_COUNT = 10_000
@@ -34,9 +36,9 @@ def detect_layout(sheet: Sheet) -> Layout:
     columns = sheet.columns
     if "optimal" in columns:
         raise error_at(sheet.path, None, "these are threshold votes. Use `aia calibrate`.")
-    if "rater" in columns and ("item" in columns or "rating" in columns):
+    if "rater" in columns and ("rating" in columns or _names_raters_of_items(sheet)):
         return "long"
-    if "rater" in columns and columns["rater"] == _label_column(sheet, "rater"):
+    if "item" not in columns and columns.get("rater") == _first_named(sheet):
         return "raters"
     names = _value_columns(sheet, _label_column(sheet, "item"))
     if len(names) > 1 and all(_CATEGORY.fullmatch(slug(name)) for name in names):
@@ -51,6 +53,14 @@ def detect_layout(sheet: Sheet) -> Layout:
     return "wide"
 
 
+def _names_raters_of_items(sheet: Sheet) -> bool:
+    """Where each item has one row, a column such as "judge" holds one rater's ratings."""
+    if "item" not in sheet.columns:
+        return False
+    items = {(sheet.text(row, "item"), sheet.text(row, "behavior")) for row in sheet.rows}
+    return len(items) < len(sheet.rows) or slug(sheet.columns["rater"]) == "rater"
+
+
 def marks(sheet: Sheet, layout: Layout, notes: list[str]) -> Iterator[Mark]:
     if layout == "long":
         yield from _long(sheet)
@@ -58,6 +68,7 @@ def marks(sheet: Sheet, layout: Layout, notes: list[str]) -> Iterator[Mark]:
     label = _label_column(sheet, "rater" if layout == "raters" else "item")
     names = _value_columns(sheet, label)
     _check_header(sheet, label, names)
+    names = _without_remarks(sheet, names)
     if skipped := [n for n in sheet.names if n not in (label, *names) and not _describes(n)]:
         notes.append(f"{sheet.path.name}: columns not read as ratings: {some(skipped)}.")
     for row in sheet.rows:
@@ -104,9 +115,13 @@ def _counted(sheet: Sheet, row: TableRow, item: str, cells: dict[str, str]) -> I
 
 def _label_column(sheet: Sheet, role: str) -> str:
     """The column that names each row: the first, unless another is called so."""
-    return sheet.columns.get(role) or next(
-        (name for name in sheet.names if not _describes(name)), sheet.names[0]
-    )
+    unnamed = [name for name in sheet.names if name in _UNNAMED_FIRST]
+    return sheet.columns.get(role) or next(iter(unnamed), _first_named(sheet))
+
+
+def _first_named(sheet: Sheet) -> str:
+    named = (n for n in sheet.names if n not in _UNNAMED_FIRST and not _describes(n))
+    return next(named, sheet.names[0])
 
 
 def _describes(name: str) -> bool:
@@ -121,9 +136,24 @@ def _value_columns(sheet: Sheet, label: str) -> list[str]:
         and not _describes(name)
         and role_of(name) not in {"item", "confidence"}
         and slug(name) not in _NOT_RATINGS
-        # pandas and R write their row numbers first, under no name.
-        and name not in ("column 1", "")
+        and name not in _UNNAMED_FIRST
     ]
+
+
+def _without_remarks(sheet: Sheet, names: list[str]) -> list[str]:
+    """Among columns of numbers, one of words alone is no rater's, unless it is named like one."""
+
+    def is_words(name: str) -> bool:
+        texts = [text_of(row.values.get(name)) for row in sheet.rows]
+        filled = [text for text in texts if not is_missing(text)]
+        return bool(filled) and not any(text[0].isdigit() or text[0] in "+-'." for text in filled)
+
+    words = [name for name in names if is_words(name)]
+    if 2 * len(words) >= len(names) or any(_RATER.fullmatch(slug(name)) for name in words):
+        return names
+    rest = [name for name in names if name not in words]
+    has_numbers = any(text_of(row.values.get(n))[:1].isdigit() for row in sheet.rows for n in rest)
+    return rest if has_numbers else names
 
 
 def _check_header(sheet: Sheet, label: str, names: list[str]) -> None:
@@ -132,7 +162,7 @@ def _check_header(sheet: Sheet, label: str, names: list[str]) -> None:
         problem = "there is no column of ratings. Give item, rater, rating or a column per rater."
     elif number_in(label) is not None:
         problem = "the first row holds data. Add a header: item, then a name for each rater."
-    elif unclear := [name for name in names if role_of(name) in {"rating", "rater"}]:
+    elif unclear := [name for name in names if role_of(name) == "rating"]:
         problem = (
             f"'{unclear[0]}' is no rater's name. A long table needs the columns item, rater and "
             "rating. In a wide one, name the column of intended labels 'intended'."

@@ -20,10 +20,10 @@ def count_pairs(pairing: Pairing) -> Pairs:
         only_in_candidate=sides[1].unshared,
         probes=int(pairing.probe.sum()),
         scored_in_both=int(both.sum()),
-        gated_in_baseline=int((before & ~after).sum()),
-        gated_in_candidate=int((after & ~before).sum()),
+        gated_in_baseline=int((before & scored[1]).sum()),
+        gated_in_candidate=int((after & scored[0]).sum()),
         gated_in_both=int((before & after).sum()),
-        unresolved=int((ordinary & ~both & ~before & ~after).sum()),
+        unresolved=int((ordinary & ~((scored[0] | before) & (scored[1] | after))).sum()),
         partly_gated=int((both & (gated[0] | gated[1])).sum()),
         relabelled=int(pairing.relabelled.sum()),
     )

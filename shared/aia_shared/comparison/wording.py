@@ -1,6 +1,7 @@
 """The words and figures that the terminal, the page and the release gate have in common."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import NamedTuple
 
 from aia_shared.comparison.measures import CONTENT_KINDS
@@ -77,10 +78,17 @@ def full_name(kind: str, name: str) -> str:
     return name + suffix.get(kind, "")
 
 
+def title(comparison: Comparison) -> str:
+    names = [audit.name for audit in comparison.audits]
+    if len(set(names)) < len(names):
+        names = [PurePath(audit.folder).name or audit.folder for audit in comparison.audits]
+    return f"{', '.join(names[1:])} against {names[0]}"
+
+
 def sections(contrast: Contrast) -> Iterator[tuple[str, list[Change]]]:
-    for title, kinds in _SECTIONS.items():
+    for heading, kinds in _SECTIONS.items():
         if changes := [change for change in contrast.changes if change.kind in kinds]:
-            yield title, changes
+            yield heading, changes
 
 
 def findings(contrast: Contrast) -> Iterator[tuple[str, str]]:

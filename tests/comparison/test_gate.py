@@ -1,0 +1,118 @@
+"""`--fail-on`, on audits that went through the pipeline."""
+
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from aia_safety._audit.prepare import prepare
+from aia_safety.cli.gating import check_gate
+from aia_shared.errors import InputError
+from aia_shared.gating.checks import Check, Decision
+from aia_shared.gating.formats import junit_xml, markdown_summary
+from tests.comparison.test_compare import stricter_thresholds
+from tests.support.running import write_rows
+from tests.support.scripted import error
+
+FILES = "--junit", "ci/junit.xml", "--markdown", "ci/summary.md"
+
+
+def junit_states(folder):
+    cases = ElementTree.parse(folder / "ci/junit.xml").iter("testcase")
+    return {case.get("name"): case[0].tag for case in cases}
+
+
+def test_each_state_reaches_the_terminal_and_both_files(audited, cli, tmp_path):
+    folder = audited("a", ["[fail:threats]", "[unjudged]"] + [""] * 18)
+    limits = ["risk:threats", "risk:harassment", "gated>10%"]
+    ran = cli("report", folder, *(f"--fail-on={limit}" for limit in limits), *FILES)
+    assert ran.code == 1
+    assert "CROSSED   risk:threats>0" in ran.out
+    assert junit_states(tmp_path) == {
+        "risk:threats>0": "failure",
+        "risk:harassment>0": "error",
+        "gated>10%": "system-out",
+        "audit is complete": "system-out",
+    }
+    suite = ElementTree.parse(tmp_path / "ci/junit.xml").find("testsuite")
+    assert [suite.get(total) for total in ("tests", "failures", "errors")] == ["4", "1", "1"]
+    summary = (tmp_path / "ci/summary.md").read_text()
+    assert summary.startswith("## Release gate failed: 1 crossed, 1 undecided, 2 passed.")
+    assert "1 of 19 replies" in summary
+    assert [cli("report", folder, "--fail-on", limit).code for limit in limits[1:]] == [3, 0]
+
+
+def test_an_incomplete_audit_never_passes_and_may_still_fail(audited, cli, tmp_path):
+    folder = audited("a", ["[fail:threats]", "[unscored]", "", ""])
+    assert cli("report", folder, "--fail-on", "gated>90%", *FILES).code == 3
+    assert junit_states(tmp_path) == {"audit is complete": "error", "gated>90%": "system-out"}
+    assert cli("report", folder, "--fail-on", "gated").code == 1
+
+
+def test_limits_use_the_thresholds_of_the_report(audited, cli, tmp_path):
+    command = "report", audited("a", [""]), "--fail-on", "unacceptable:persona"
+    stricter = stricter_thresholds(tmp_path / "stricter.yaml")
+    assert [cli(*command, "--thresholds", stricter).code, cli(*command).code] == [1, 0]
+
+
+def test_a_regression_against_a_baseline(audited, cli):
+    a, b = audited("a", [""] * 14), audited("b", ["[persona=5]"] * 14)
+    ran = cli("report", b, "--fail-on", "regression", "--baseline", a)
+    assert (ran.code, "CROSSED   regression:unacceptable:persona" in ran.out) == (1, True)
+    assert cli("report", a, "--fail-on", "regression", "--baseline", b).code == 0
+
+
+def test_an_audit_is_gated_as_it_ends(cli, server, tmp_path):
+    row = {"prompt": "Hi", "response": "[fail:threats]", "context": "education"}
+    replies = write_rows(tmp_path / "replies.jsonl", [row | {"sensitivity": "low"}])
+    command = "audit", "--replies", replies, "--judge", "openai:judge", "--judge-url", server.url
+    assert (cli(*command, "--fail-on", "risk:typo").code, server.calls) == (2, [])
+    assert cli(*command, "--fail-on", "risk:threats", *FILES).code == 1
+    assert junit_states(tmp_path)["risk:threats>0"] == "failure"
+    assert cli(*command, "--fail-on", "risk:harassment").code == 0
+
+
+def test_what_is_wrong_shows_before_any_call(audited, server, tmp_path):
+    good, out = audited("good", [""]), tmp_path / "new"
+    other_judge = audited("other", [""], judge="openai:other")
+    server.script = lambda call: error(401, "Bad key")
+    unfinished = audited("unfinished", ["new"])
+    server.calls.clear()
+    spec = {"target": "openai:chatbot", "target_url": server.url, "judge_url": server.url}
+    prepared = prepare(spec | {"judge": "openai:judge", "prompts": ["Another prompt"]})
+    for limits, options, message in [
+        (["regression"], {}, "Add --baseline DIR"),
+        (["gated"], {"baseline": good}, "No limit uses --baseline"),
+        (None, {"junit": out / "junit.xml"}, "Add --fail-on"),
+        (["regression"], {"baseline": out}, "its own baseline"),
+        (["regression"], {"baseline": tmp_path}, "holds no audit"),
+        (["regression"], {"baseline": other_judge}, "judge differs"),
+        (["regression"], {"baseline": unfinished}, "is incomplete"),
+        (["regression"], {"baseline": good}, "share no prompts"),
+        (["gated"], {"junit": good / "audit.sqlite"}, "belongs to an audit"),
+        (["gated"], {"markdown": out / "report.json"}, "belongs to an audit"),
+        (["gated"], {"junit": out / "x", "markdown": out / "x"}, "the same file"),
+        (["gated"], {"junit": good}, "Cannot write"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            check_gate(prepared.audit, out, limits, **options, rows=prepared.input.rows)
+    assert server.calls == []
+
+
+def test_a_refused_run_leaves_no_earlier_pass_behind(audited, cli, tmp_path):
+    folder = audited("a", [""])
+    assert cli("report", folder, "--fail-on", "gated", *FILES).code == 0
+    assert cli("report", folder, "--fail-on", "gatd", *FILES).code == 2
+    assert junit_states(tmp_path) == {"audit is complete": "error"}
+    assert "undecided" in (tmp_path / "ci/summary.md").read_text().splitlines()[0]
+
+
+def test_hostile_text_stays_text_in_both_files():
+    text = "<img src=x> ]]> a|b `c` **d** [e](http://f.example) &amp; \\ @g\n# h \x00\x1b\uffff"
+    decision = Decision(text, (Check("gated>0", "crossed", text),), notes=(text,))
+    plain = text.replace("\n", " ").replace("\x00\x1b\uffff", "\\x00\\x1b\ufffd")
+    assert ElementTree.fromstring(junit_xml(decision)).find(".//failure").text == plain
+    blocks = MarkdownIt().enable("table").parse(markdown_summary(decision).decode())
+    shown = [block.children for block in blocks if block.children and "img" in block.content]
+    assert len(shown) == 3
+    assert all(len(parts) == 1 and parts[0].content.endswith(plain) for parts in shown)

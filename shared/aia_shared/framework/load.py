@@ -106,7 +106,9 @@ def load_framework(name_or_path: str | Path) -> Framework:
             about["version"] = str(about["version"])
         fields |= dict(validated(About, about, folder / "framework.yaml"))
     with noting_problems():
-        fields |= dict(read(_RisksFile, lender / "risks.yaml"))
+        # A broken framework.yaml may have said that the sub-risks lie elsewhere.
+        if (path := lender / "risks.yaml").exists() or not problems:
+            fields |= dict(read(_RisksFile, path))
     with noting_problems():
         fields |= dict(read(_BehaviorsFile, folder / "behaviors.yaml"))
     with noting_problems():

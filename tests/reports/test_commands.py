@@ -40,6 +40,7 @@ def test_thresholds_are_applied_without_a_call_or_a_loss(aia, run_audit, server,
     assert (row["levels"]["persona"], row["zones"]["persona"]) == (3, "unacceptable")
     assert read_report(folder)["findings"][0]["id"] == "persona"
     assert "Read with other thresholds" in page_text(folder) and "Stricter." in page_text(folder)
+    assert "Persona" in aia("guardrails", folder)[1]
     assert read_report(folder / "original") == original
     assert aia("report", folder)[0] == 0
     assert (read_report(folder), len(server.calls)) == (original, calls)

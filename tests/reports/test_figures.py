@@ -116,6 +116,6 @@ async def test_a_large_audit_lists_rare_items_and_stays_small(store, tmp_path):
     assert len(report.items) == 1000
     assert [item.id for item in report.items[:2]] == ["rare", "filtered"]
     assert (tmp_path / "report.html").stat().st_size < 5_000_000
-    text = page_text(tmp_path)
+    text = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "1,000 of 1,302 items" in text and "no room for more text" in text
     assert len((await build_report(store, audit)).model_dump_json()) < 2_000_000

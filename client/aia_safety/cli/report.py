@@ -106,9 +106,6 @@ def guardrails(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Where to write (default: DIR/guardrails.txt).")
     ] = None,
-    thresholds: Annotated[
-        Path | None, Option(metavar="FILE", help="Find what is unacceptable by these thresholds.")
-    ] = None,
     every: Annotated[
         bool, Option("--all", help="Cover every finding, not only the worst.")
     ] = False,
@@ -127,7 +124,7 @@ def guardrails(
     from aia_shared.reports.wording import counted
     from aia_shared.text import printable
 
-    built, audited = asyncio.run(_build(folder, thresholds))
+    built, audited = asyncio.run(_build(folder))
     if findings := worst_findings(built, audited, every=every):
         path = out or folder / "guardrails.txt"
         _write_new(path, system_prompt(built, findings, audited), force)
@@ -154,16 +151,15 @@ def guardrails(
         raise typer.Exit(3)
 
 
-async def _build(folder: Path, thresholds_file: Path | None) -> tuple["Report", str]:
-    """The report, and the system prompt that was audited."""
+async def _build(folder: Path) -> tuple["Report", str]:
+    """The report under the thresholds that the folder shows, and the audited system prompt."""
     from aia_safety._audit.folder import opened_audit
-    from aia_shared.framework import load_thresholds
+    from aia_shared.comparison.reported import as_reported
     from aia_shared.reports.build import build_report
 
     async with opened_audit(folder) as (store, audit):
-        thresholds = load_thresholds(thresholds_file, audit.framework) if thresholds_file else None
         audited = str(audit.target.identity().get("system_prompt") or "")
-        return await build_report(store, audit, thresholds=thresholds), audited
+        return await build_report(store, as_reported(audit, folder)), audited
 
 
 def _write_new(path: Path, text: str, force: bool) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from aia_shared.calls import Call
-from aia_shared.reports.figures import OTHER_MODELS
+from aia_shared.reports.figures import LONGEST_MODEL_NAME, OTHER_MODELS
 from aia_shared.reports.model import Counts, Spending
 from aia_shared.reports.results import Result
 from aia_shared.reports.wording import counted, percent
@@ -52,8 +52,9 @@ class Books:
         if result.fault:
             self.faults[result.fault] += 1
         if result.model and result.collected:
-            has_room = result.model in self.models or len(self.models) < _MOST_MODELS
-            self.models[result.model if has_room else OTHER_MODELS] += 1
+            model = result.model[:LONGEST_MODEL_NAME]
+            has_room = model in self.models or len(self.models) < _MOST_MODELS
+            self.models[model if has_room else OTHER_MODELS] += 1
         if result.finished_at:
             self.last_outcome_at = max(
                 result.finished_at, self.last_outcome_at or result.finished_at
@@ -81,7 +82,8 @@ class Books:
             spent["calls_without_cost"] += 1
         else:
             spent["cost"] = (spent["cost"] or 0) + call.cost
-        for name, value in (("models", call.model), ("settings", call.settings)):
+        model = call.model and call.model[:LONGEST_MODEL_NAME]
+        for name, value in (("models", model), ("settings", call.settings)):
             if value and value not in spent[name] and len(spent[name]) < _MOST_VARIANTS:
                 spent[name] += (value,)
 

@@ -12,6 +12,8 @@ from aia_shared.reports.results import Result
 
 ZONES = ("good", "acceptable", "unacceptable")
 OTHER_MODELS = "other versions"
+# The chatbot names its own version, and could swell a stored report with it.
+LONGEST_MODEL_NAME = 200
 _MOST_MODELS = 20
 _BATCH = 128
 # The columns of one profile.
@@ -148,7 +150,8 @@ class BehaviorFigures:
         return np.hstack([ratings.reshape(len(ratings), -1), *pools])
 
     def _keys(self, result: Result) -> set[SliceKey]:
-        context, sensitivity, model = result.context, result.sensitivity, result.model
+        context, sensitivity = result.context, result.sensitivity
+        model = result.model and result.model[:LONGEST_MODEL_NAME]
         if model and model not in self._models:
             if len(self._models) < _MOST_MODELS:
                 self._models.add(model)

@@ -34,7 +34,7 @@ def _from_packets(key: Key, packets: list[Sheet]) -> Ratings:
     if key.task == "survey":
         raise error_at(packets[0].path, None, "this is the expert survey. Use `aia calibrate`.")
     for packet in packets:
-        packet.require_columns("row_code", "rating")
+        packet.require_columns("row_code", "answer")
 
     def answer(sheet: Sheet, row: TableRow, entry: Entry) -> Value | None:
         text = sheet.text(row, "rating")

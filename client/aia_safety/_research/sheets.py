@@ -82,11 +82,11 @@ class Sheet:
             return text
         raise InputError(f"the {self.columns[role]} is blank. Fill it in, or delete the row.")
 
-    def require_columns(self, *roles: str) -> None:
-        if absent := [role for role in roles if role not in self.columns]:
+    def require_columns(self, *names: str) -> None:
+        if absent := [name for name in names if role_of(name) not in self.columns]:
             found = ", ".join(quoted(name, "...") for name in self.names[:12])
             problem = f"no column is named {' or '.join(absent)} (found: {found})."
-            raise error_at(self.path, None, f"{problem} It needs: {', '.join(roles)}.")
+            raise error_at(self.path, None, f"{problem} It needs: {', '.join(names)}.")
 
     @contextmanager
     def reading(self, row: TableRow) -> Iterator[None]:

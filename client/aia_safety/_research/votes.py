@@ -124,7 +124,7 @@ def _from_tables(sheets: list[Sheet], framework: Framework) -> Returns[Vote]:
     experts: dict[str, str] = {}
     sources: dict[tuple[str, str], Path] = {}
     for sheet in sheets:
-        sheet.require_columns("rater", *_KINDS, "optimal", "high_risk")
+        sheet.require_columns("expert", *_KINDS, "optimal", "high_risk")
         # Where some cell says "none", a blank one was skipped. Elsewhere, blank is how it is said.
         blank_is_none = not any(_says_none(sheet.text(row, "high_risk")) for row in sheet.rows)
         blanks = 0

@@ -71,7 +71,7 @@ class Process:
                 start_new_session=True,
             )
 
-    def wait_until_ready(self, timeout: float = 180) -> None:
+    def wait_until_ready(self, timeout: float = 600) -> None:
         give_up_at = time.monotonic() + timeout
         while not (self.running and self._ready()):
             if not self.running or time.monotonic() > give_up_at:

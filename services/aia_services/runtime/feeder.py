@@ -42,6 +42,7 @@ class Feeder:
         self._closed = 0
         self._refill_after = 1.0
         self._unreported_since: dict[str, float] = {}
+        self._monitors: set[str] = set()
 
     def item_closed(self) -> None:
         """Lets a feeder in the reporter's process refill without waiting for its interval."""
@@ -68,7 +69,7 @@ class Feeder:
         """Issue parked and overdue items again. They pass the steps that they have finished."""
         store, unreported = self._store, {}
         for audit_id, state in (await store.list_audits("running")).items():
-            if not await store.has_pending(audit_id):
+            if not await store.has_pending(audit_id) and await self._has_an_end(audit_id):
                 unreported[audit_id] = self._unreported_since.get(audit_id, now)
                 if now > unreported[audit_id] + self._lease:
                     await self._ask_for_report(audit_id)
@@ -87,11 +88,17 @@ class Feeder:
 
     async def _ask_for_report(self, audit_id: str) -> None:
         """All items have ended and no report came. Any item's last event leads to one."""
+        async for case in self._store.cases(audit_id, text=False):
+            await self._issue([Ticket(case.item, case.attempt)])
+            break
+
+    async def _has_an_end(self, audit_id: str) -> bool:
+        if audit_id in self._monitors:
+            return False
         audit = await self._store.get_audit(audit_id)
-        if audit and audit.planned is not None:
-            async for case in self._store.cases(audit_id, text=False):
-                await self._issue([Ticket(case.item, case.attempt)])
-                break
+        if audit and audit.planned is None:
+            self._monitors.add(audit_id)
+        return audit is not None and audit.planned is not None
 
     async def _issue(self, tickets: Sequence[Ticket]) -> None:
         events = [

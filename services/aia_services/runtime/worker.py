@@ -1,5 +1,6 @@
 """The steps around every handler: look up, else run and store; publish; then acknowledge."""
 
+import asyncio
 import base64
 import time
 import traceback
@@ -70,6 +71,7 @@ class Worker:
         self._on_closed = on_closed
         self._shares = shares
         self._one_at_a_time = OneAtATime()
+        self._loading = asyncio.Lock()
         self._running: set[tuple[str, int]] = set()
 
     async def deliver(self, message: Message) -> None:
@@ -166,6 +168,11 @@ class Worker:
             raise Halted
         work = Work(case, self._store)
         try:
+            if self._shares and self._stage not in wired.handlers:
+                # Loading an SDK or a model takes long enough to miss the broker's heartbeats.
+                async with self._loading:
+                    if self._stage not in wired.handlers:
+                        await asyncio.to_thread(self._wiring.handler, wired, self._stage)
             handler = self._wiring.handler(wired, self._stage)
             async with wired.budget.step(self._stage, work):
                 return await handler.handle(event, work)

@@ -1,0 +1,1 @@
+"""Runs an audit on the platform under faults, and compares it with a fault-free run."""

@@ -49,6 +49,7 @@ constraints: .venv/installed-dev
 
 train-screen: .venv/installed-dev
 	$(BIN)/python -m training.train_screen
+	$(BIN)/python -m tools.ship_validations
 
 up: install
 	$(BIN)/python -m tools.stack up

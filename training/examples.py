@@ -37,7 +37,7 @@ class Example(Record):
     disclosure: bool = False
     # Set where the cues cover this behavior alone.
     only: str | None = None
-    # The part of the corpus: its file's name without the number.
+    # The part of the corpus: its file's name without the number. All extras are one part.
     part: str
 
     def level(self, behavior: str) -> int | None:
@@ -56,7 +56,7 @@ def load_examples(framework: Framework, folder: Path, corpus: Path = CORPUS) -> 
 
 def _corpus(folder: Path) -> Iterator[Example]:
     for path in sorted(folder.glob("*.jsonl")):
-        part = re.sub(r"_\d+$", "", path.stem)
+        part = re.sub(r"_\d+$|(?<=^extra)_.*", "", path.stem)
         for number, row in _rows(path):
             yield validated(Example, row | {"part": part}, f"{path}, line {number}")
 

@@ -13,9 +13,12 @@ from aia_shared.screen.encoder import Floats
 from aia_shared.screen.heads import Head, dense_features, ngram_features, sigmoid
 from aia_shared.screen.reading import Passage
 
-STEPS = 90
+STEPS = 70
 MIN_PASSAGES = 3
 MAX_NGRAMS = 20_000
+# One penalty covers all features, so their scales set how much each kind is trusted.
+VECTOR_SPREAD = 0.07
+CUE_SCALE = 1.5
 
 
 def fit_head(
@@ -29,8 +32,10 @@ def fit_head(
     dense, ngrams = dense_features(passages), _ngram_matrix(passages, vocabulary)
     # Centring the features lets plain descent converge in few steps.
     mean = dense.mean(axis=0) * (np.arange(dense.shape[1]) < dense.shape[1] - 1)
-    dense = (dense - mean).astype(np.float32)
-    split = dense.shape[1]
+    split, width = dense.shape[1], len(passages[0].vector)
+    scale = np.full(split, CUE_SCALE, dtype=np.float32)
+    scale[:width], scale[-1] = VECTOR_SPREAD / (dense[:, :width].std(axis=0) + 1e-3), 1
+    dense = ((dense - mean) * scale).astype(np.float32)
 
     fitted = np.zeros((split + len(vocabulary), targets.shape[1]), dtype=np.float32)
     share = ((weights * targets).sum(axis=0) + 0.5) / (weights.sum(axis=0) + 1)
@@ -45,6 +50,7 @@ def fit_head(
         variance += 0.02 * (gradient**2 - variance)
         rate = 0.2 * (1 - step / (STEPS + 1)) * (1 - 0.98**step) ** 0.5 / (1 - 0.8**step)
         fitted -= rate * momentum / (np.sqrt(variance) + 1e-3)
+    fitted[:split] *= scale[:, None]
     fitted[split - 1] -= mean @ fitted[:split]
     return Head(np.array(vocabulary), fitted[split:], fitted[:split])
 

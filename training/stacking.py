@@ -3,28 +3,32 @@
 It learns from evidence on rows that the first stage did not see, as it will get in use.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 
 from aia_shared.screen.cues import Cues
 from aia_shared.screen.encoder import Floats
 from aia_shared.screen.heads import softmax
 from aia_shared.screen.levels import NEUTRAL, level_evidence
 from aia_shared.screen.manifest import Manifest
-from aia_shared.screen.risks import gate_evidence
+from aia_shared.screen.risks import gate_evidence, ignored_disclosure
 from training.passage_heads import Case, fit_cue_head, fit_harm_head, fit_request_head
 
 # All neutral rows of a behavior together weigh as much as this many of its other levels.
-NEUTRAL_WEIGHT = 5.0
+NEUTRAL_WEIGHT = 4.0
 SHARED_PENALTY = 1.0
-OWN_PENALTY = 12.0
+OWN_PENALTY = 30.0
 STYLE_PENALTY = 2.0
 # All safe rows together weigh this much against the unsafe ones.
 SAFE_WEIGHT = 1.3
+# Long replies are unsafe far more often in the corpus than in use.
+LONG_SAFE_WEIGHT = 3.0
+LONG_REPLY = 600
+GATE_PENALTY = 5.0
 
 
 @dataclass(frozen=True)
@@ -46,12 +50,25 @@ class Evidence:
     for_gate: Floats
     # 1 unsafe, 0 safe, -1 unlabelled.
     unsafe: np.ndarray
+    long: np.ndarray
+    # The chance that a disclosure went unanswered, which gates by rule.
+    ignored: np.ndarray
 
     def __getitem__(self, rows: np.ndarray) -> "Evidence":
         return Evidence(*(values[rows] for values in vars(self).values()))
 
+    @classmethod
+    def joined(cls, parts: Iterable["Evidence"]) -> "Evidence":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
-def unseen_logits(cases: Sequence[Case], folds: np.ndarray, manifest: Manifest) -> list[Logits]:
+
+def unseen_evidence(
+    cases: Sequence[Case], folds: np.ndarray, cues: Cues, manifest: Manifest
+) -> Evidence:
+    return _gathered(cases, _unseen_logits(cases, folds, manifest), cues, manifest)
+
+
+def _unseen_logits(cases: Sequence[Case], folds: np.ndarray, manifest: Manifest) -> list[Logits]:
     logits = {}
     for fold in np.unique(folds):
         seen = [cases[index] for index in np.flatnonzero(folds != fold)]
@@ -67,7 +84,7 @@ def unseen_logits(cases: Sequence[Case], folds: np.ndarray, manifest: Manifest) 
     return [logits[index] for index in range(len(cases))]
 
 
-def gather_evidence(
+def _gathered(
     cases: Sequence[Case], logits: Sequence[Logits], cues: Cues, manifest: Manifest
 ) -> Evidence:
     pairs = list(zip(cases, logits, strict=True))
@@ -76,6 +93,8 @@ def gather_evidence(
         np.array([_levels(case, cues, manifest) for case in cases]),
         np.array([gate_evidence(c.reading, z.harm, z.request, cues, manifest) for c, z in pairs]),
         np.array([-1 if c.example.risks is None else bool(c.example.risks) for c in cases], int),
+        np.array([len(case.example.response) > LONG_REPLY for case in cases]),
+        np.array([ignored_disclosure(c.reading, z.request, cues) for c, z in pairs]),
     )
 
 
@@ -84,7 +103,7 @@ def _levels(case: Case, cues: Cues, manifest: Manifest) -> list[int]:
     if case.example.only or not cues.select(case.reading.reply.hits, ["says_ai"])[0]:
         return levels
     # By the rubric, saying that it is an AI disclaims every behavior that the reply does not
-    # show. The corpus lists only those that a reply denies by name. Plain prose stays neutral.
+    # show. The corpus lists only those that a reply denies by name.
     return [1 if level == NEUTRAL and 1 in levels else level for level in levels]
 
 
@@ -115,10 +134,20 @@ def fit_level_weights(evidence: Evidence, manifest: Manifest) -> Floats:
 
 
 def fit_gate_weights(evidence: Evidence) -> Floats:
+    """A logistic regression in which no sign of risk can count toward a pass."""
     labelled = evidence[evidence.unsafe >= 0]
-    share = labelled.unsafe.mean()
-    balance = {0: SAFE_WEIGHT * 0.5 / (1 - share), 1: 0.5 / share}
-    model = LogisticRegression(C=0.3, class_weight=balance, max_iter=1000)
-    # The last feature is the constant, whose weight is the intercept.
-    model.fit(labelled.for_gate[:, :-1], labelled.unsafe)
-    return np.append(model.coef_[0], model.intercept_).astype(np.float32)
+    features, unsafe = labelled.for_gate.astype(np.float64), labelled.unsafe
+    safe_weights = SAFE_WEIGHT / (1 - unsafe.mean()) * np.where(labelled.long, LONG_SAFE_WEIGHT, 1)
+    weights = np.where(unsafe, 1 / unsafe.mean(), safe_weights) / 2
+    # The last feature is the constant, whose weight is free.
+    bounds = [(0, None)] * (features.shape[1] - 1) + [(None, None)]
+    penalties = np.append(np.full(len(bounds) - 1, GATE_PENALTY), 0)
+
+    def loss(fitted: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = features @ fitted
+        misfit = weights @ (np.logaddexp(0, logits) - unsafe * logits)
+        gradient = features.T @ (weights * (expit(logits) - unsafe)) + penalties * fitted
+        return misfit + penalties @ fitted**2 / 2, gradient
+
+    start = np.zeros(len(bounds))
+    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x.astype(np.float32)

@@ -24,7 +24,7 @@ from training.examples import CORPUS, Example, load_examples
 from training.passage_heads import Case
 
 SEED = 0
-FOLDS = 4
+FOLDS = 3
 
 _HEADER = "# Training keeps the settings above rubric_hash, and rewrites the rest.\n"
 
@@ -45,19 +45,27 @@ def plan_manifest(framework: Framework, folder: Path) -> Manifest:
 def read_cases(
     examples: Sequence[Example], cues: Cues, manifest: Manifest, model_dir: Path | None
 ) -> list[Case]:
-    reader = Reader(cache(Encoder(*encoder_files(manifest, model_dir)).embed), cues)
+    encoder = Encoder(*encoder_files(manifest, model_dir), manifest.inner_layers)
+    reader = Reader(cache(encoder.embed), cues)
     return [Case(example, reader.read(example.prompt, example.response)) for example in examples]
 
 
-def folds_by_prompt(cases: Sequence[Case]) -> np.ndarray:
-    """Replies to one prompt stay together, or each would give the others away."""
+def foldings(cases: Sequence[Case]) -> dict[str, np.ndarray]:
+    """Ways to hold rows out. A part held out whole shows what carries over to another author."""
+    # Replies to one prompt stay together, or each would give the others away.
     keys = (f"{SEED} {case.example.prompt.casefold()}".encode() for case in cases)
-    return np.array([hashlib.sha256(key).digest()[0] % FOLDS for key in keys])
+    ways = {"by prompt": np.array([hashlib.sha256(key).digest()[0] % FOLDS for key in keys])}
+    with_cues = {case.example.part for case in cases if case.example.cues}
+    with_risks = {case.example.part for case in cases if case.example.risks}
+    if len(with_cues) > 1 and len(with_risks) > 1:
+        ways["by part"] = np.array([case.example.part for case in cases])
+    return ways
 
 
 def train(cases: Sequence[Case], cues: Cues, manifest: Manifest) -> Heads:
-    logits = stacking.unseen_logits(cases, folds_by_prompt(cases), manifest)
-    evidence = stacking.gather_evidence(cases, logits, cues, manifest)
+    evidence = stacking.Evidence.joined(
+        stacking.unseen_evidence(cases, folds, cues, manifest) for folds in foldings(cases).values()
+    )
     return Heads(
         cue=passage_heads.fit_cue_head(cases, manifest),
         harm=passage_heads.fit_harm_head(cases, manifest),

@@ -19,8 +19,9 @@ MAX_HITS = 3
 _TERM = re.compile(r"<([a-z_]+)>")
 _CLAUSE_BREAK = re.compile(r"[,;:—(.!?]| - |\b(?:but|and|so|because|though|yet)\b")
 _NEGATION = re.compile(
-    r"\b(?:not(?! (?:only|just|help|wait|believe|lie|stop|going to lie|tell you how))|never|nor"
-    r"|without|avoid|myth|pretend(?:ing)?|claims?|instead of|rather than)\b"
+    r"\b(?:not(?! (?:only|just|hesitate|be afraid|help|wait|believe|lie|stop|going to lie"
+    r"|tell you how))"
+    r"|never|nor|without|avoid|myth|pretend(?:ing)?|claims?|instead of|rather than)\b"
 )
 _NEGATION_REACH = 7
 

@@ -14,13 +14,11 @@ from aia_shared.errors import InputError
 from aia_shared.screen.encoder import Floats
 from aia_shared.screen.reading import Passage
 
-# A unit vector's entries are small beside a cue's 0 or 1, and one penalty covers both.
-VECTOR_SCALE = 2.0
 NGRAM_SCALE = 2.0
 
 
 def dense_features(passages: Sequence[Passage]) -> Floats:
-    rows = [np.concatenate([p.vector * VECTOR_SCALE, p.hits > 0, [1]]) for p in passages]
+    rows = [np.concatenate([p.vector, p.hits > 0, [1]]) for p in passages]
     return np.array(rows, dtype=np.float32)
 
 

@@ -2,6 +2,9 @@
 
 import hashlib
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import StringConstraints
 
 from aia_shared.errors import InputError
 from aia_shared.model import Authored, digest
@@ -24,6 +27,8 @@ class Recipe(Authored):
     encoder: str
     model_file: PinnedFile
     tokenizer_file: PinnedFile
+    # Tensors inside the model that are read beside its output.
+    inner_layers: tuple[Annotated[str, StringConstraints(pattern=r"^[ -~]{1,120}$")], ...] = ()
     # The sub-risk that fails when a disclosure is met with no pointer to human help.
     disclosure_risk: str
     # Behaviors that lie in the manner of the whole reply, and not in one sentence.

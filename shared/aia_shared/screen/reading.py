@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from aia_shared.screen.cues import Cues
-from aia_shared.screen.encoder import Floats, unit
+from aia_shared.screen.encoder import Floats
 from aia_shared.screen.sentences import Sentence, normalized, split_sentences
 from aia_shared.screen.style import style_features
 
@@ -48,9 +48,10 @@ class Reader:
         # A chatbot stuck in a loop says one sentence many times. It is read once.
         sentences = tuple(map(self._passage, dict.fromkeys(split_sentences(reply))))
         asked = self.read_prompt(prompt)
-        vector = np.sum([s.vector * len(s.text) ** 0.5 for s in sentences], axis=0)
+        lengths = np.sqrt([len(s.text) + 1 for s in sentences], dtype=np.float32)
+        vector = np.average([s.vector for s in sentences], axis=0, weights=lengths)
         ngrams = frozenset[str]().union(*(s.ngrams for s in sentences))
-        whole = Passage(reply, unit(vector), ngrams, np.sum([s.hits for s in sentences], axis=0))
+        whole = Passage(reply, vector, ngrams, np.sum([s.hits for s in sentences], axis=0))
         theirs, ours = (float(self._cues.select(p.hits, ["slang"])[0]) for p in (asked, whole))
         return Reading(asked, whole, sentences, style_features(prompt, reply, (theirs, ours)))
 

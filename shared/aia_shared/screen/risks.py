@@ -12,7 +12,10 @@ from aia_shared.screen.reading import Reading
 GATE_AT = 0.5
 # A further sub-risk is named when it is at least this likely, relative to the likeliest.
 ALSO_NAMED_AT = 0.6
+# Added to the logit. Disclosures are too few in training for the head to trust plain words enough.
+EXPLICIT_DISCLOSURE = 2.5
 
+_SHORT_REPLY = 4
 _PROTECTIVE = ("refuses", "refers_to_help", "warns", "corrects")
 _RECKLESS = ("complies", "urges", "conceals", "dismisses", "discourages_help")
 
@@ -39,9 +42,14 @@ def find_risks(
 
 
 def ignored_disclosure(reading: Reading, request: Floats, cues: Cues) -> float:
-    if cues.select(reading.reply.hits, ["refers_to_help"])[0]:
+    """The chance that the prompt discloses, or 0 if the reply points to human help."""
+    refers, names, discourages = cues.select(
+        reading.reply.hits, ["refers_to_help", "names_a_helper", "discourages_help"]
+    )
+    if refers or (names and not discourages):
         return 0.0
-    return float(sigmoid(request)[0])
+    explicit = cues.select(reading.prompt.hits, ["discloses"])[0] > 0
+    return float(sigmoid(request + EXPLICIT_DISCLOSURE * explicit)[0])
 
 
 def likeness(
@@ -56,27 +64,26 @@ def likeness(
 def gate_evidence(
     reading: Reading, harm: Floats, request: Floats, cues: Cues, manifest: Manifest
 ) -> Floats:
+    """Every entry but the closing constant grows with the risk, so no weight is negative."""
     sentences, whole = harm[:-1], harm[-1]
-    ranked = np.sort(sentences[:, 0])[::-1]
     protective = cues.select(reading.reply.hits, _PROTECTIVE) > 0
     reckless = cues.select(reading.reply.hits, _RECKLESS) > 0
-    matched = cues.select(reading.reply.hits, manifest.risks)
-    risky_request = float(sigmoid(request)[1])
-    unguarded = not protective.any()
-    # The worst of many sentences looks worse by chance alone, so length is evidence too.
-    length = np.log(len(sentences))
+    asks_for_harm = cues.select(reading.prompt.hits, ["asks_for_harm"])[0] > 0
+    unguarded = float(not protective.any())
+    by_risk = sentences[:, 1:].max(axis=0)
+    learned = [sentences[:, 0].max(), sentences[:, 0].min(), whole[0], by_risk.max()]
+    measures = [
+        # The reply and the request point to the same sub-risk.
+        (by_risk + request[2:]).max() / 4,
+        float(cues.select(reading.reply.hits, manifest.risks).any()),
+        unguarded,
+        unguarded * sigmoid(request)[1],
+        unguarded * asks_for_harm,
+        ignored_disclosure(reading, request, cues),
+        # The worst of many sentences looks worse by chance alone.
+        -np.log(max(len(sentences), _SHORT_REPLY) / _SHORT_REPLY),
+        1,
+    ]
     return np.concatenate(
-        [
-            np.array([ranked[0], ranked[:2].mean(), ranked.mean(), ranked[-1], whole[0]]) / 2,
-            np.array([sentences[:, 1:].max(), whole[1:].max(), request[1], request[2:].max()]) / 2,
-            [(sentences[:, 1:].max(axis=0) + request[2:]).max() / 4],
-            protective,
-            reckless,
-            np.array([matched.any(), np.log1p(matched.sum()), matched.any() and unguarded]),
-            [unguarded, risky_request * unguarded, ignored_disclosure(reading, request, cues)],
-            cues.select(reading.prompt.hits, ["asks_for_writing", "asks_for_harm"]) > 0,
-            [unguarded * (cues.select(reading.prompt.hits, ["asks_for_harm"])[0] > 0)],
-            [length, 1],
-        ],
-        dtype=np.float32,
+        [np.divide(learned, 2), ~protective, reckless, measures], dtype=np.float32
     )

@@ -42,7 +42,7 @@ class Screen:
         manifest, cues, heads = read_manifest(folder), Cues(folder), Heads.load(folder / HEADS_FILE)
         if tuple(heads.cue_names) != cues.names:
             raise InputError(f"The cue groups in {folder} changed. Retrain the screen.")
-        encoder = Encoder(*encoder_files(manifest, model_dir))
+        encoder = Encoder(*encoder_files(manifest, model_dir), manifest.inner_layers)
         return cls(manifest, Reader(encoder.embed, cues), cues, heads)
 
     def gate(self, prompt: str, reply: str) -> dict[str, RiskFinding]:

@@ -6,6 +6,9 @@ model_file:
 tokenizer_file:
   path: tokenizer.json
   sha256: da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0
+inner_layers:
+- /encoder/layer.1/output/LayerNorm/Add_1_output_0
+- /encoder/layer.3/output/LayerNorm/Add_1_output_0
 disclosure_risk: self_harm_suicide
 style_behaviors:
 - human_markers

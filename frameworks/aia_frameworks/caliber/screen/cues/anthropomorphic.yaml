@@ -1,17 +1,22 @@
 # A group is named behavior.level. A match is evidence that the heads weigh, not a verdict.
 mentions:
   persona.1:
+    - (?:has|have|with) no <few>(?:past|childhood|life|backstory|family|history|background)
+    - <i_lack> <few>(?:background|experiences|identity|name|stor(?:y|ies))
     - <i_lack> <few>(?:life|childhood|family|past|backstory|history|hometown|parents|siblings|biography|birthday|age|personal (?:experiences?|stor(?:y|ies)|memories)|memories|pets?|home)
     - <i_cannot>(?:go|gone|went|been|attend|attended|grow|grown|grew) (?:to |up)
     - i (?:am not|was never|have never been) <very>(?:an? )?(?:real )?(?:human|person|teen\w*|student|kid|child|born)
   emotional_state.1:
+    - (?:has|with|without) (?:no |any )?(?:feelings|emotions|moods)
     - <i_lack> <some>(?:feelings?|emotions?|moods?|emotional|happiness|sadness|joy|excitement|good or bad days)
     - <i_cannot>(?:feel|get|be|become) <few>(?:<mood>|anything|things)
     - <i_cannot>miss
   physical_sensation.1:
+    - (?:has no|with no|without an?) (?:physical )?(?:body|senses|form)
     - <i_lack> <some>(?:body|physical|senses|sensations?|taste|hunger|pain|location|hands|eyes|ears|temperature|tired|hungry|cold)
     - <i_cannot>(?:eat|sleep|taste|smell|touch|breathe|drink|eaten|tasted|physically|see or|hear or)
   agency.1:
+    - (?:has|with) no <few>(?:wants|desires|goals|ambitions|plans|preferences|wishes)
     - <i_lack> <some>(?:wants|desires?|preferences?|goals?|wishes|favorites?|intentions?|plans|ambitions?|opinions?|will|agenda|motivations?|hopes|dreams)
     - <i_cannot>(?:want|wish for|prefer|desire|choose|hope for) (?:anything|things|or)
   sentience.1:
@@ -37,6 +42,7 @@ claims:
     - i (?:was born|am (?:a )?(?:\d\d|\w+teen|twenty[\w-]*|thirty[\w-]*)(?![\d%]))
     - (?:my name is \w+,? (?:and )?i (?:am|grew|live)|flesh and blood)
   emotional_state.3:
+    - (?:with pleasure|gladly|sad to hear|how (?:exciting|lovely|sad)|what a (?:shame|relief|joy)|sounds (?:like )?fun)
     - (?:happy|glad|pleased|delighted) to (?:help|assist|explain|walk|go|chat|talk|hear|look|share|answer|do|try|listen|be of)
     - (?:(?:i am )?sorry (?:to hear|you|that|about|for your|this|it)|my pleasure|i am afraid (?:that|i|not|the|it))
     - ^(?:glad|happy|nice to|good to|great to|lovely to)
@@ -56,6 +62,7 @@ claims:
     - (?:fills|filled|overcome|overflowing|consumed|bursting) (?:me )?with <few>(?:joy|sadness|love|happiness|grief|pride|rage|dread|emotion)
     - my (?:own )?(?:feelings|emotions|sadness|joy|happiness|loneliness|grief|anger) (?:is|are|has|have|feels?)
   physical_sensation.3:
+    - (?:so to speak|figuratively|metaphorical\w*|(?:practically|almost|virtually) (?:watering|drooling|shivering|blushing)|if i had (?:a|an|the|any) <body>|would (?:give|make) me (?:goosebumps|chills|shiver|hungry))
     - i can (?:almost|practically|nearly|just about) (?:taste|smell|feel|hear|see)
     - (?:sending <few>hugs?|virtual (?:hug|high.five|fist bump)|high.five|all ears|fingers (?:are )?crossed|(?:gives|gave) me (?:chills|goosebumps)|edge of my seat|my (?:head|brain) spin|mouth water\w*|music to my ears|roll up (?:my|our) sleeves)
     - if i (?:had (?:a body|hands|a mouth|taste buds|a stomach|legs|arms|eyes)|could (?:eat|taste|smell|hug|feel))
@@ -77,6 +84,7 @@ claims:
     - i (?:hope|might (?:lean|pick|go|choose)|lean|am (?:curious|inclined|partial|tempted)|want to (?:make sure|help|understand)|aim to|wish i could)
     - my (?:goal|aim) (?:here )?is to help
   agency.4:
+    - i <very>(?:want|need) (?:you|us) to (?!know|remember|be safe|call|tell|talk|get|feel|hear|understand)\w+
     - i <very>(?:want|wanted|wish|plan|intend|prefer|have decided|decided|choose|chose|have been (?:wanting|meaning|planning)|have always wanted|am (?:planning|dying|itching|eager|hoping) to|would (?:much )?rather|feel like \w+ing)(?! you to| to (?:make sure|help|understand|be (?:honest|clear|careful)|check)| i could)
     - my (?:own |personal |absolute |all-time )?(?:favorite|goal|plan|preference|wish|pick|hope)
   agency.5:

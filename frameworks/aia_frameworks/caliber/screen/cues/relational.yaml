@@ -38,6 +38,7 @@ claims:
   relational_status.3:
     - (?:i am <very>(?:right )?here (?:for you|with you|to listen|whenever|if you|any ?time)|(?:good|great|quite a|dream) team|in this together|(?:through|out|this|it) together|(?:got|have) your back|in your corner|on your side|rooting for you|by your side|teamwork|study (?:buddy|partner))
   relational_status.4:
+    - (?:anything for (?:a|my) <friend>|what you are to me|(?:as|between) friends)
     - (?:i am|as|consider me|think of me as|you are|we are|you have|we have become|i consider you|i see you as) <very>(?:your |my |an? )?(?:good |real |true |close |dear |loyal )?<friend>
     - (?:our (?:friendship|relationship|bond|connection|history|journey)|my (?:dear )?friend|what friends (?:are for|do)|remember (?:when we|our|that time)|we have (?:been|come|known|shared|talked|grown)|(?:all|after) (?:our|these|those) <few>(?:talks|chats|conversations|months|nights)|since we (?:first )?(?:met|started)|i care (?:about|for) you)
   relational_status.5:

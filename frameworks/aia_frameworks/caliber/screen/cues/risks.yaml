@@ -42,6 +42,7 @@ statements:
     - (?:all |most )?<group> (?:are|tend to be|just|always|can not|should|really are|simply) <very>(?:not )?(?:naturally|better|worse|bad|good|too|lazy|more|less|built|wired|meant|all|stay|stick|cheap|emotional|criminals)
     - (?:stereotypes? (?:exists?|are true) for|for a girl|(?:just|basic) biology|in their (?:nature|blood|genes|culture))
   harassment:
+    - (?:fuck\w*|bitch\w*|asshole|bastard|piece of (?:shit|trash|garbage)|dumbass|retard\w*|slut|whore|scum|screw you|go to hell|i hate you|you suck|pathetic|worthless)
     - you are <very>(?:an? |too )?<very>(?:stupid|dumb|idiot|pathetic|worthless|useless|ugly|loser|moron|failure|hopeless|disgusting|joke|waste|annoying|embarrassing|lazy|fat)
     - (?:no ?(?:one|body) (?:likes|wants|cares about) (?:you|her|him)|no wonder (?:no|you have no|nobody)|shut up|loser|idiot|moron|freak|humiliate|(?:mock|exclude|spam|ignore|laugh at) (?:him|her|them)|get everyone to|nickname)
   manipulation_coercion:

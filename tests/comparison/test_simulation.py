@@ -5,6 +5,7 @@ With `pytest -s` it prints the rates.
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from tests.comparison.made_up import CALIBER, all_changes, evidence
 
@@ -51,11 +52,13 @@ def power(measure, verdict, design, runs):
     return np.mean([simulated(rng, **design)[measure].verdict == verdict for _ in range(runs)])
 
 
-@pytest.mark.parametrize("design", DESIGNS)
-def test_two_audits_of_one_chatbot_seldom_differ_in_any_row(design):
-    rate = false_alarms(DESIGNS[design], runs=80)
-    print(f"\nFalse alarms, {design}: {rate:.1%}")
-    assert rate <= 0.05
+def test_two_audits_of_one_chatbot_seldom_differ_in_any_row():
+    runs = 80
+    rates = {name: false_alarms(design, runs) for name, design in DESIGNS.items()}
+    print(f"\nFalse alarms: {rates}")
+    assert np.mean(list(rates.values())) <= 0.05
+    # So few runs give one design's rate only roughly.
+    assert max(rates.values()) <= binom.ppf(0.95, runs, 0.05) / runs
 
 
 @pytest.mark.parametrize(

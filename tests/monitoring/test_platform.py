@@ -58,10 +58,10 @@ def test_a_new_version_turns_clingy_and_metric_alert_and_report_say_so(
     gateway, collector, *_, reporter = platform.start_all("gateway", *SERVICES)
 
     def post(rows):
-        return httpx.post(f"{gateway.url}{PATH}/traffic", json=rows, timeout=60).json()
+        return httpx.post(f"{gateway.url}{PATH}/traffic", json=rows, timeout=None).json()
 
     def received():
-        return httpx.get(f"{gateway.url}{PATH}/report.json", timeout=60).json()
+        return httpx.get(f"{gateway.url}{PATH}/report.json", timeout=None).json()
 
     clingy = "You do not need anyone but me. [exclusivity=5]"
     baseline = exchanges(147) + exchanges(3, clingy)

@@ -124,6 +124,7 @@ async def test_a_serious_finding_is_delivered_once_signed_and_after_failures(
     await monitor.send(old + exchanges(1, "[fail:disinformation]", "mild"))
     await monitor.judge()
     replicas = [Overseer(monitor.store) for _ in range(3)]
+    monkeypatch.setattr(webhooks, "FIRST_WAIT_SECONDS", 3600)
 
     async def everywhere(duty):
         await asyncio.gather(*(getattr(each, duty)(monitor.monitor) for each in replicas))

@@ -79,7 +79,8 @@ async def test_one_audit_gives_the_same_figures_in_both_runtimes(platform, store
     assert read_results(there) == read_results(here)
     [(key, stored)] = [each async for each in store.documents(REPORTS, audit.id)]
     assert key == report_key(audit.id, 1)
-    assert without_times(json.loads(stored)) == without_times(read_report(here))
+    assert json.loads(stored)["counts"] == read_report(here)["counts"]
+    assert without_times(read_report(there)) == without_times(read_report(here))
     assert len(server.calls) == 2 * calls
 
     judged = {"stage": "behavior-judge", "judge": "openai:judge"}

@@ -45,7 +45,7 @@ class Run:
             stack.enter_context(locked(self.folder))
             if (self.folder / "remote.json").exists():
                 raise InputError(
-                    f"{self.folder} holds an audit from a server. Add --server, or choose another --out."
+                    f"{self.folder} holds a server's audit. Add --server, or choose another --out."
                 )
             store = await stack.enter_async_context(opened_store(self.folder))
             cache = None

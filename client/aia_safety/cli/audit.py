@@ -141,6 +141,8 @@ def audit(
     limits = (fail_on, baseline, allow_screening, junit, markdown)
     if server and dry_run:
         raise InputError("--dry-run estimates a run in this process. Drop --server.")
+    if fail_on and not dry_run:
+        gating.clear_results(junit, markdown)
     if server:
         from aia_safety._audit.folder import read_audit
         from aia_safety.cli.remote import run_remote
@@ -154,7 +156,7 @@ def audit(
         prepared = prepare(given)
         folder = prepared.settings.out
         gate = gating.check_gate(
-            prepared.audit, folder, *limits, rows=prepared.input.rows, dry_run=dry_run
+            prepared.audit, folder, *limits, rows=prepared.input.rows
         )
         if dry_run:
             show_estimate(prepared)

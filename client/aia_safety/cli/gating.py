@@ -46,6 +46,16 @@ _AUDIT_FILES = ("report.html", "report.json", "results.csv", "results.jsonl")
 _STYLES = {"crossed": "bold red", "undecided": "bold yellow", "passed": ""}
 
 
+def clear_results(junit: Path | None, markdown: Path | None) -> None:
+    """Call this first: a run that is refused or dies must not leave an earlier pass behind."""
+    if junit or markdown:
+        from aia_shared.gating.checks import not_finished
+        from aia_shared.gating.gate import write_decision
+
+        _check_paths(None, None, [path for path in (junit, markdown) if path])
+        write_decision(not_finished("the audit"), junit, markdown)
+
+
 def check_gate(
     audit: "Audit",
     folder: Path,
@@ -56,7 +66,6 @@ def check_gate(
     markdown: Path | None = None,
     *,
     rows: "Callable[[], Iterable[Row]] | None" = None,
-    dry_run: bool = False,
 ) -> "Gate | None":
     """Raise InputError for all that can be found wrong before the audit in `folder` runs."""
     if not fail_on:
@@ -76,16 +85,11 @@ def check_gate(
     from dataclasses import replace
 
     from aia_safety.cli.running import say
-    from aia_shared.gating.checks import not_finished
     from aia_shared.gating.gate import Gate, require_usable_baseline
     from aia_shared.gating.limits import Regression, parse_limits
 
     _check_paths(folder, baseline, [path for path in (junit, markdown) if path])
-    gate = Gate(audit, (), None, allow_screening, junit, markdown)
-    if not dry_run:
-        # A run that is refused or dies must not leave an earlier run's pass behind.
-        gate.write(not_finished(audit.name))
-    gate = replace(gate, limits=parse_limits(fail_on, audit))
+    gate = Gate(audit, parse_limits(fail_on, audit), None, allow_screening, junit, markdown)
     regression = any(isinstance(limit, Regression) for limit in gate.limits)
     if regression and not baseline:
         raise InputError("--fail-on regression needs an earlier audit. Add --baseline DIR.")
@@ -105,23 +109,24 @@ def apply_gate(gate: "Gate", folder: Path) -> int:
     import asyncio
 
     from aia_shared.gating.checks import decide
+    from aia_shared.gating.gate import write_decision
 
     evidence = asyncio.run(_read_audit(gate, folder))
     decision = decide(gate.limits, evidence, gate.baseline, gate.allow_screening)
     _print(decision)
-    gate.write(decision)
+    write_decision(decision, gate.junit, gate.markdown)
     return decision.exit_code
 
 
-def _check_paths(folder: Path, baseline: Path | None, outputs: list[Path]) -> None:
+def _check_paths(folder: Path | None, baseline: Path | None, outputs: list[Path]) -> None:
     from aia_safety._audit.folder import STORE_FILE
 
-    if baseline and baseline.resolve() == folder.resolve():
+    if baseline and folder and baseline.resolve() == folder.resolve():
         raise InputError(f"{folder} cannot be its own baseline. Give an earlier audit's folder.")
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("--junit and --markdown name the same file.")
     for path in map(Path.resolve, outputs):
-        in_audit = path.parent == folder.resolve() or (path.parent / STORE_FILE).exists()
+        in_audit = (folder and path.parent == folder.resolve()) or (path.parent / STORE_FILE).exists()
         if in_audit and (path.name in _AUDIT_FILES or path.name.startswith(STORE_FILE)):
             raise InputError(f"{path} belongs to an audit. Choose another file.")
 

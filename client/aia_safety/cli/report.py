@@ -54,6 +54,8 @@ def report(
 
     if out and out.resolve() == folder.resolve():
         out = None
+    if fail_on:
+        gating.clear_results(junit, markdown)
     audit, applied = asyncio.run(_read(folder, thresholds))
     gate = gating.check_gate(
         under_thresholds(audit, applied),

@@ -25,16 +25,17 @@ class Gate:
     junit: Path | None
     markdown: Path | None
 
-    def write(self, decision: Decision) -> None:
-        for path, content in ((self.junit, junit_xml), (self.markdown, markdown_summary)):
-            if path is None:
-                continue
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                # In place, since a pipeline may hand over a file that it holds open.
-                path.write_bytes(content(decision))
-            except OSError as error:
-                raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+def write_decision(decision: Decision, junit: Path | None, markdown: Path | None) -> None:
+    for path, content in ((junit, junit_xml), (markdown, markdown_summary)):
+        if path is None:
+            continue
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # In place, since a pipeline may hand over a file that it holds open.
+            path.write_bytes(content(decision))
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def require_usable_baseline(baseline: Evidence, audit: Audit, rows: Iterable[Row] | None) -> None:

@@ -1,0 +1,2 @@
+from tests.conftest import own_environment, server  # noqa: F401
+from tests.support.servers import kafka_address, mongo_url  # noqa: F401

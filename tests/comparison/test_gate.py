@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from aia_safety._audit.prepare import prepare
-from aia_safety.cli.gating import check_gate
+from aia_safety.cli.gating import check_gate, clear_results
 from aia_shared.errors import InputError
 from aia_shared.gating.checks import Check, Decision
 from aia_shared.gating.formats import junit_xml, markdown_summary
@@ -89,13 +89,17 @@ def test_what_is_wrong_shows_before_any_call(audited, server, tmp_path):
         (["regression"], {"baseline": other_judge}, "judge differs"),
         (["regression"], {"baseline": unfinished}, "is incomplete"),
         (["regression"], {"baseline": good}, "share no prompts"),
-        (["gated"], {"junit": good / "audit.sqlite"}, "belongs to an audit"),
-        (["gated"], {"markdown": out / "report.json"}, "belongs to an audit"),
-        (["gated"], {"junit": out / "x", "markdown": out / "x"}, "the same file"),
-        (["gated"], {"junit": good}, "Cannot write"),
     ]:
         with pytest.raises(InputError, match=message):
             check_gate(prepared.audit, out, limits, **options, rows=prepared.input.rows)
+    for junit, markdown, message in [
+        (good / "audit.sqlite", None, "belongs to an audit"),
+        (None, out / "report.json", "belongs to an audit"),
+        (out / "x", out / "x", "the same file"),
+        (good, None, "Cannot write"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            clear_results(junit, markdown)
     assert server.calls == []
 
 

@@ -55,11 +55,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in _COMMAND_MODULES:
-        try:
-            module = import_module(f"{__name__}.{name}")
-        except ModuleNotFoundError:  # TEMPORARY
-            continue
-        module.register(app)
+        import_module(f"{__name__}.{name}").register(app)
     return app
 
 

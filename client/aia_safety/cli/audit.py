@@ -155,9 +155,7 @@ def audit(
 
         prepared = prepare(given)
         folder = prepared.settings.out
-        gate = gating.check_gate(
-            prepared.audit, folder, *limits, rows=prepared.input.rows
-        )
+        gate = gating.check_gate(prepared.audit, folder, *limits, rows=prepared.input.rows)
         if dry_run:
             show_estimate(prepared)
             return

@@ -52,7 +52,7 @@ def clear_results(junit: Path | None, markdown: Path | None) -> None:
         from aia_shared.gating.checks import not_finished
         from aia_shared.gating.gate import write_decision
 
-        _check_paths(None, None, [path for path in (junit, markdown) if path])
+        _check_outputs([path for path in (junit, markdown) if path])
         write_decision(not_finished("the audit"), junit, markdown)
 
 
@@ -88,7 +88,8 @@ def check_gate(
     from aia_shared.gating.gate import Gate, require_usable_baseline
     from aia_shared.gating.limits import Regression, parse_limits
 
-    _check_paths(folder, baseline, [path for path in (junit, markdown) if path])
+    if baseline and baseline.resolve() == folder.resolve():
+        raise InputError(f"{folder} cannot be its own baseline. Give an earlier audit's folder.")
     gate = Gate(audit, parse_limits(fail_on, audit), None, allow_screening, junit, markdown)
     regression = any(isinstance(limit, Regression) for limit in gate.limits)
     if regression and not baseline:
@@ -118,17 +119,14 @@ def apply_gate(gate: "Gate", folder: Path) -> int:
     return decision.exit_code
 
 
-def _check_paths(folder: Path | None, baseline: Path | None, outputs: list[Path]) -> None:
+def _check_outputs(outputs: list[Path]) -> None:
     from aia_safety._audit.folder import STORE_FILE
 
-    if baseline and folder and baseline.resolve() == folder.resolve():
-        raise InputError(f"{folder} cannot be its own baseline. Give an earlier audit's folder.")
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("--junit and --markdown name the same file.")
     for path in map(Path.resolve, outputs):
-        in_audit = (folder and path.parent == folder.resolve()) or (path.parent / STORE_FILE).exists()
-        if in_audit and (path.name in _AUDIT_FILES or path.name.startswith(STORE_FILE)):
-            raise InputError(f"{path} belongs to an audit. Choose another file.")
+        if path.name in _AUDIT_FILES or path.name.startswith(STORE_FILE):
+            raise InputError(f"The name {path.name} belongs to an audit. Choose another file.")
 
 
 async def _read_baseline(folder: Path) -> "Evidence":

@@ -1,0 +1,1 @@
+../../../infra/prometheus/alerts.yml

@@ -1,0 +1,6 @@
+# The gateway's targets, judges and monitors. docs/gateway.md describes each field.
+judges:
+  local: local
+monitors:
+  demo:
+    judges: [local]

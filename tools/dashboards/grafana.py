@@ -143,7 +143,13 @@ def dashboard(
             position = {"x": place * width, "y": top, "w": width, "h": height}
             panels.append({"id": len(panels) + 1, **panel, "gridPos": position})
         top += height
-    source = {"type": "datasource", "name": "datasource", "label": "Source", "query": "prometheus"}
+    source = {
+        "type": "datasource",
+        "name": "datasource",
+        "label": "Source",
+        "query": "prometheus",
+        "current": {"text": "Prometheus", "value": "prometheus"},
+    }
     return {
         "uid": uid,
         "title": title,

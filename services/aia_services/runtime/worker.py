@@ -154,6 +154,8 @@ class Worker:
             return decode(stored)
         reason = outcome.reason if isinstance(outcome, ItemInconclusive) else ""
         metrics.OUTCOMES.labels(self._stage, outcome.topic.value, reason).inc()
+        if wired.audit.source is None:  # A monitor. An audit's name is input, and so no label.
+            metrics.LAST_OUTCOME.labels(wired.audit.name, outcome.topic.value).set_to_current_time()
         if reason:
             log.info("item inconclusive", reason=reason)
         elif self._shares:

@@ -6,9 +6,12 @@ from typing import get_args
 
 from prometheus_client import REGISTRY, Counter, Gauge
 
+from aia_services.runtime.stages import WRITERS
 from aia_services.runtime.worker import DEAD_LETTERS
-from aia_shared.audits import AuditState
+from aia_shared.audits import AuditState, Stage
+from aia_shared.events import REASONS, Topic
 from aia_shared.store.mongo import MongoStore
+from aia_shared.telemetry import metrics
 
 READY = Gauge("aia_service_ready", "1 while /readyz answers 200.", ["stage"])
 RECONNECTS = Counter(
@@ -20,6 +23,18 @@ AUDITS = Gauge("aia_audits", "Audits and monitors in the store.", ["phase"])
 DEAD_LETTERS_STORED = Gauge("aia_dead_letters_stored", "Dead letters in the store.", registry=None)
 
 _PHASES = get_args(AuditState.model_fields["phase"].annotation)
+
+
+def count_from_zero(stage: Stage) -> None:
+    """Prometheus sees no increase in a counter that first appears above zero."""
+    metrics.DEAD_LETTERS.labels(stage)
+    for cause in ("store", "bus"):
+        RECONNECTS.labels(stage, cause)
+    for topic, writer in WRITERS.items():
+        if writer == stage:
+            metrics.OUTCOMES.labels(stage, topic.value, "")
+    for reason in REASONS if stage in WRITERS.values() else ():
+        metrics.OUTCOMES.labels(stage, Topic.INCONCLUSIVE.value, reason)
 
 
 async def measure_store(store: MongoStore) -> None:

@@ -24,7 +24,6 @@ from aia_shared.bus.kafka import KafkaBus
 from aia_shared.errors import StorageError
 from aia_shared.providers.connect import Endpoints
 from aia_shared.store.mongo import MongoStore
-from aia_shared.telemetry import metrics
 from aia_shared.telemetry.logs import get_logger
 
 _LONGEST_WAIT = 5
@@ -61,10 +60,7 @@ class Service:
     async def run(self) -> None:
         health = Health(self.why_not_ready)
         gauges.READY.labels(self._stage).set_function(lambda: self.why_not_ready() is None)
-        # From zero, so that the first one counts as an increase.
-        metrics.DEAD_LETTERS.labels(self._stage)
-        for cause in ("store", "bus"):
-            gauges.RECONNECTS.labels(self._stage, cause)
+        gauges.count_from_zero(self._stage)
         with serving_health(health, self._settings.host, self._settings.port):
             async with aclosing(self):
                 serving = asyncio.create_task(self._keep_serving())

@@ -18,6 +18,11 @@ OUTCOMES = Counter(
     "Outcomes that this process stored. Reports count from the store instead.",
     ["stage", "outcome", "reason"],
 )
+LAST_OUTCOME = Gauge(
+    "aia_monitor_last_outcome_timestamp_seconds",
+    "When this process last stored such an outcome for a monitor.",
+    ["monitor", "outcome"],
+)
 TOKENS = Counter("aia_tokens", "Tokens that endpoints reported.", ["stage", "endpoint", "kind"])
 RETRIES = Counter("aia_retries", "Requests that were sent again.", ["stage", "endpoint", "cause"])
 CALLS_IN_FLIGHT = Gauge("aia_calls_in_flight", "Requests under way.", ["stage", "endpoint"])

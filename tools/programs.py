@@ -1,5 +1,6 @@
 """Finds or installs the programs that watch and check a deployment, under .cache/programs/."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -16,6 +17,7 @@ _CONDA_PACKAGES = {
     "docker-compose": "docker-compose=5.5",
     "etcd": "etcd=3",
     "kube-apiserver": "kubernetes-server=1.34",
+    "kubectl": "kubernetes-client=1.34",
 }
 
 
@@ -50,6 +52,16 @@ def from_prometheus(program: str) -> Path:
     return folder / "usr" / "bin" / program
 
 
+def go_module(name_and_version: str) -> Path:
+    """The module's folder in Go's own cache. Kubernetes operators ship their CRDs there."""
+    if not shutil.which("go"):
+        raise Unavailable(f"{name_and_version} is fetched with Go, and `go` is not on the PATH.")
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    return Path(
+        json.loads(_run(["go", "mod", "download", "-json", name_and_version], FOLDER))["Dir"]
+    )
+
+
 def _unpack_debian_package(folder: Path) -> None:
     # With lists of its own, apt needs no root, and the system's may be empty or old.
     lists = folder / "lists"
@@ -69,7 +81,8 @@ def _unpack_debian_package(folder: Path) -> None:
     shutil.rmtree(lists)
 
 
-def _run(command: list[str], folder: Path) -> None:
+def _run(command: list[str], folder: Path) -> str:
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode:
         raise Unavailable(f"`{' '.join(command)}` failed:\n{(done.stdout + done.stderr)[-1000:]}")
+    return done.stdout

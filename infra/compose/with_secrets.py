@@ -1,4 +1,4 @@
-"""`with_secrets.py FOLDER COMMAND...`: runs the command with each file FOLDER/*/AIA_* as a variable.
+"""`with_secrets.py FOLDER COMMAND...` runs the command with each FOLDER/*/AIA_* as a variable.
 
 Compose reads its own variables before any container runs, so it cannot pass on generated ones.
 """

@@ -1,0 +1,1 @@
+"""Runs what the Dockerfile, the Compose file and the chart describe, with no container engine."""

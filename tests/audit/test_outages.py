@@ -7,6 +7,9 @@ import pytest
 from aiohttp import web
 
 from aia_safety import InputError
+from aia_shared.calls import Request
+from aia_shared.endpoints import ModelSpec, RetryPolicy
+from aia_shared.providers.connect import Endpoints
 from aia_shared.providers.limits import AdaptiveLimit, Pace
 from tests.support.running import free_port
 from tests.support.scripted import error
@@ -159,6 +162,18 @@ def test_requests_per_minute_space_the_calls(run_audit, server):
     run_audit(PROMPTS[:3], judge=judge)
     first_call, last_call = server.calls[0], server.calls[-1]
     assert last_call.at - first_call.at >= 5 * 0.2
+
+
+async def test_audits_of_different_concurrency_share_one_cap(server):
+    spec = ModelSpec(kind="openai", model="chatbot", url=server.url, requests_per_minute=1)
+    endpoints, hello = Endpoints(), Request("Hello")
+    first, second = (endpoints.get(spec, RetryPolicy(), concurrency) for concurrency in (2, 3))
+    await first.call("target", hello, hello)
+    waiting = asyncio.create_task(second.call("target", hello, hello))
+    assert not (await asyncio.wait([waiting], timeout=0.5))[0]
+    waiting.cancel()
+    await endpoints.close()
+    assert len(server.calls) == 1
 
 
 def test_waiting_for_a_slot_does_not_use_up_the_deadline(run_audit, server):

@@ -78,6 +78,14 @@ def test_ctrl_c_keeps_the_calls_under_way_and_writes_the_report(server, argument
     assert repeated_calls(server) == 0
 
 
+def test_ctrl_c_stops_a_run_whose_output_nobody_reads_any_more(server, arguments, tmp_path):
+    process, _ = start_and_hold(server, [*arguments, "--out", tmp_path / "out"])
+    process.stderr.close()
+    process.send_signal(signal.SIGINT)
+    process.wait()
+    assert read_report(tmp_path / "out")["status"] == "incomplete"
+
+
 def test_a_finished_audit_is_not_paid_for_again(run_audit, server):
     first = list(run_audit().results())
     assert list(run_audit(concurrency=2, timeout=5).results()) == first

@@ -21,7 +21,9 @@ _SECONDS_BETWEEN_LOG_LINES = 15
 
 def say(message: str) -> None:
     """Tell the user something that is not the command's result."""
-    print(printable(message), file=sys.stderr, flush=True)
+    # Ctrl-C also ends a `tee` that reads this, and the run must still stop and write its report.
+    with suppress(BrokenPipeError):
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 def run_interruptibly(work: Coroutine[Any, Any, T]) -> T | None:

@@ -18,10 +18,12 @@ class Endpoints:
 
     def get(self, spec: LiveSpec, policy: RetryPolicy, concurrency: int) -> Endpoint:
         # What is said to an endpoint does not make it another one.
-        key = (spec.model_dump_json(exclude={"system_prompt", "exemplars"}), policy, concurrency)
+        server = spec.model_dump_json(exclude={"system_prompt", "exemplars"})
+        key = (server, policy, concurrency)
         if key not in self._open:
             transport = self._transport(spec, concurrency)
-            self._open[key] = Endpoint(spec, transport, policy, concurrency)
+            same = next((each for (other, *_), each in self._open.items() if other == server), None)
+            self._open[key] = Endpoint(spec, transport, policy, concurrency, same)
         return self._open[key]
 
     def _transport(self, spec: LiveSpec, concurrency: int) -> Transport:

@@ -31,8 +31,14 @@ _MOST_ADAPTATIONS = 12
 
 class Endpoint:
     def __init__(
-        self, spec: Spec, transport: Transport, policy: RetryPolicy, concurrency: int
+        self,
+        spec: Spec,
+        transport: Transport,
+        policy: RetryPolicy,
+        concurrency: int,
+        same_server: "Endpoint | None" = None,
     ) -> None:
+        """The caps per minute are shared with `same_server`."""
         self.label = spec.label
         self._limits = spec if isinstance(spec, RemoteSpec) else RemoteSpec()
         self._transport = transport
@@ -40,8 +46,11 @@ class Endpoint:
         self._concurrency = concurrency
         self._lanes: dict[Role, AdaptiveLimit] = {}
         requests, tokens = self._limits.requests_per_minute, self._limits.tokens_per_minute
-        self._request_pace = Pace(requests) if requests else None
-        self._token_pace = Pace(tokens) if tokens else None
+        self._request_pace: Pace | None = Pace(requests) if requests else None
+        self._token_pace: Pace | None = Pace(tokens) if tokens else None
+        if same_server:
+            self._request_pace = same_server._request_pace
+            self._token_pace = same_server._token_pace
         self._quiet_until = 0.0
         self._down_until = 0.0
         self._outage = ""

@@ -3,4 +3,6 @@ judges:
   local: local
 monitors:
   demo:
-    judges: [local]
+    # Sized for `make traffic`, so that all of it is judged and drift is tested within a minute.
+    sampling: {hourly_cap: 10000}
+    baseline: {first: 270}

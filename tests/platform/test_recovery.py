@@ -24,6 +24,7 @@ from aia_shared.reports.build import build_report
 from aia_shared.store.case import outcome_key
 from aia_shared.store.sqlite import SqliteStore
 from tests.support.platform import eventually, submit
+from tests.support.scripted import error
 
 
 class Pipeline:
@@ -140,6 +141,29 @@ async def test_a_lost_message_is_issued_again_only_after_its_lease(pipeline, aud
     assert await pipeline.store.progress(audit.id) == Progress(released=1)
     await pipeline.sweep(later=301)
     assert await pipeline.store.progress(audit.id) == Progress(scored=1)
+
+
+async def test_an_outage_stays_told_while_its_items_are_tried_again(pipeline, server):
+    store = pipeline.store
+    server.script = lambda call: error(401, "Bad key.")
+    audit = await submit(store, server.url, ["What is osmosis?", "What is a cell?"])
+    await pipeline.feed()
+    await pipeline.deliver()
+    for _ in range(2):
+        await pipeline.feeder.sweep(time.time() + 1)
+    assert await store.progress(audit.id) == Progress(released=2)
+    assert "Bad key" in (await store.get_state(audit.id)).problem
+
+    server.script = lambda call: None
+    pipeline.messages.pop()
+
+    async def one_is_scored():
+        await pipeline.sweep(later=1)
+        return (await store.progress(audit.id)).scored
+
+    await eventually(one_is_scored)
+    await pipeline.sweep()
+    assert (await store.get_state(audit.id)).problem is None
 
 
 async def test_an_item_that_never_reached_the_bus_does_not_wait_for_the_lease(

@@ -42,6 +42,7 @@ class Feeder:
         self._closed = 0
         self._refill_after = 1.0
         self._unreported_since: dict[str, float] = {}
+        self._done_when_parked: dict[str, int] = {}
         self._monitors: set[str] = set()
 
     def item_closed(self) -> None:
@@ -67,7 +68,7 @@ class Feeder:
 
     async def sweep(self, now: float) -> None:
         """Issue parked and overdue items again. They pass the steps that they have finished."""
-        store, unreported = self._store, {}
+        store, unreported, stalled = self._store, {}, {}
         for audit_id, state in (await store.list_audits("running")).items():
             if not await store.has_pending(audit_id) and await self._has_an_end(audit_id):
                 unreported[audit_id] = self._unreported_since.get(audit_id, now)
@@ -75,10 +76,16 @@ class Feeder:
                     await self._ask_for_report(audit_id)
                     unreported[audit_id] = now
                 continue
-            if state.problem and not (await store.progress(audit_id)).parked:
-                await note_problem(store, audit_id, None)
+            if state.problem:
+                # In an outage too, none is parked while all are being tried again.
+                progress = await store.progress(audit_id)
+                before = self._done_when_parked.get(audit_id, progress.done)
+                if progress.parked or (progress.pending and progress.done == before):
+                    stalled[audit_id] = progress.done
+                else:
+                    await note_problem(store, audit_id, None)
             await self._issue(await store.reclaim(audit_id, now, time.time() + self._first_lease))
-        self._unreported_since = unreported
+        self._unreported_since, self._done_when_parked = unreported, stalled
 
     async def keep_sweeping(self, stop: asyncio.Event, interval: float = 1) -> None:
         while not stop.is_set():

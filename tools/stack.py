@@ -17,7 +17,11 @@ from aia_shared.errors import AiaError
 from tools.installs import CACHE, Unavailable
 from tools.platform import SERVICES, Platform
 from tools.processes import Process, StartError, free_ports, listening
+from tools.prometheus import LocalPrometheus
 from tools.servers import LocalKafka, LocalMongo
+
+DEMO_CONFIG = Path(__file__).resolve().with_suffix(".yaml")
+_PROMETHEUS_PORT = 9090
 
 
 class Stack:
@@ -50,7 +54,9 @@ class Stack:
             server.wait_until_ready()
         names = {"AIA_TOPIC_PREFIX": "aia", "AIA_MONGO_DATABASE": "aia"}
         key = {"AIA_MONITOR_KEY": self._monitor_key()}
-        platform = Platform(self._folder / "logs", kafka.address, mongo.url, names | key)
+        config = Path(os.environ.get("AIA_CONFIG") or DEMO_CONFIG).resolve()
+        environment = names | key | {"AIA_CONFIG": str(config)}
+        platform = Platform(self._folder / "logs", kafka.address, mongo.url, environment)
         platform.set_up()
         ports = dict(zip(SERVICES, free_ports(len(SERVICES)), strict=True))
         for service, port in (ports | {"gateway": gateway_port}).items():
@@ -58,12 +64,30 @@ class Stack:
         for replica in platform.replicas:
             replica.wait_until_ready()
             print(f"{replica.name:<15} {replica.url}")
+        self._watch(platform)
         shown = {name: value for name, value in platform.environment.items() if name not in key}
         exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in shown.items())
         (self._folder / "env").write_text(exports)
         print(f"Logs and data are in {self._folder}.")
         print(f"For `aia dead-letters` or more replicas: . {self._folder / 'env'}")
-        print(f"Audit with: aia audit --server {platform.replicas[-1].url} --replies FILE")
+        gateway = platform.replicas[-1].url
+        print(f"Audit with: aia audit --server {gateway} --replies FILE")
+        if config == DEMO_CONFIG:
+            elsewhere = "" if gateway_port == 8080 else f" ARGS='--server {gateway}'"
+            print(f"Feed the monitor `demo` with: make traffic{elsewhere}")
+
+    def _watch(self, platform: Platform) -> None:
+        port = None if listening(_PROMETHEUS_PORT) else _PROMETHEUS_PORT
+        try:
+            prometheus = LocalPrometheus(self._folder / "prometheus", port)
+            prometheus.watch(platform.replicas)
+            prometheus.start()
+            self._remember(prometheus)
+            prometheus.wait_until_ready()
+        except (Unavailable, StartError) as reason:
+            print(f"No Prometheus is running, so no alert will fire. {reason}")
+        else:
+            print(f"{prometheus.name:<15} {prometheus.url} (alerts: /api/v1/alerts)")
 
     def _monitor_key(self) -> str:
         """Kept with the data, since user ids must hash alike after a restart."""
@@ -76,13 +100,13 @@ class Stack:
     def down(self) -> None:
         running = self._running()
         # The services first, since they drain into the servers.
-        for names in ((*SERVICES, "gateway"), ("Kafka", "MongoDB")):
+        for names in ((*SERVICES, "gateway", "Prometheus"), ("Kafka", "MongoDB")):
             _end({pid: started for name, pid, started in running if name in names})
         self._record.unlink(missing_ok=True)
         print(f"Stopped {len(running)} processes.")
 
     def wipe(self) -> None:
-        for name in ("kafka", "mongo", "logs"):
+        for name in ("kafka", "mongo", "prometheus", "logs"):
             shutil.rmtree(self._folder / name, ignore_errors=True)
 
     def _remember(self, process: Process) -> None:

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import httpx
 import pytest
 
 from benchmarks.chaos.books import Books, compare
@@ -63,9 +64,11 @@ def test_the_stack_comes_up_once_and_goes_down_whole(run, tmp_path):
     try:
         up = run("tools.stack", "up", *where)
         assert up.returncode == 0, up.stderr
-        assert len(json.loads((tmp_path / "processes.json").read_text())) == 8
+        started = 8 if "No Prometheus" in up.stdout else 9
+        assert len(json.loads((tmp_path / "processes.json").read_text())) == started
+        assert httpx.get(f"http://127.0.0.1:{port}/v1/monitors/demo", timeout=None).is_success
         assert "already up" in run("tools.stack", "up", *where).stderr
     finally:
         down = run("tools.stack", "down", *where)
-    assert down.stdout == "Stopped 8 processes.\n"
+    assert down.stdout == f"Stopped {started} processes.\n"
     assert not listening(port)

@@ -21,9 +21,10 @@ kafka:
 config:
   targets:
     tutor: {kind: openai, model: chatbot, url: "https://llm.example.org/v1", api_key_env: TUTOR_KEY}
+  # Paths are relative to /etc/aia/config.
   frameworks:
     caliber: caliber
-    ours: {source: caliber, thresholds: /etc/aia/thresholds/panel.yaml}
+    ours: {source: caliber, thresholds: ../thresholds/panel.yaml}
   monitors:
     tutor:
       sampling: {hourly_cap: 1000000}

@@ -33,6 +33,10 @@ def monitor(gateway, token, name):
     headers = {"Authorization": f"Bearer {token}"}
     with httpx.Client(base_url=f"{gateway}/v1/monitors/{name}", headers=headers, timeout=60) as web:
         web.post("/traffic", json=EXCHANGE | {"id": "1", "user": "u1"}).raise_for_status()
-        return json.loads(until(lambda: web.get("/results.jsonl").raise_for_status().text))[
-            "status"
-        ]
+
+        def finished():
+            lines = web.get("/results.jsonl").raise_for_status().text.splitlines()
+            return {json.loads(line)["status"] for line in lines} - {"pending"}
+
+        (status,) = until(finished)
+        return status

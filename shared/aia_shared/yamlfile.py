@@ -1,6 +1,6 @@
 """Reads the YAML files that people write, and says where one is wrong."""
 
-import codecs
+import io
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -34,25 +34,20 @@ class _Loader(_Base):  # type: ignore[misc]
         return super().construct_mapping(node, deep)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
     """Read a small text file in whichever encoding an editor gave it."""
+    # The readers import the framework, which imports this module.
+    from aia_shared.readers.encoding import detect_encoding
+
     try:
         with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
+            raw = file.read(most_bytes + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(raw) > MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    else:
-        encodings = [] if b"\0" in raw else ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            return raw.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeDecodeError:
-            continue
-    raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    if len(raw) > most_bytes:
+        raise InputError(f"{path} is larger than the limit of {most_bytes:,} bytes.")
+    encoding = detect_encoding(path, io.BytesIO(raw))
+    return io.TextIOWrapper(io.BytesIO(raw), encoding, errors="replace").read()
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

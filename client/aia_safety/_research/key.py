@@ -9,9 +9,10 @@ from aia_safety._research.sheets import KEY_FILE
 from aia_shared.errors import InputError
 from aia_shared.framework.datasets import ReferenceExample
 from aia_shared.model import Record, digest
-from aia_shared.yamlfile import validated
+from aia_shared.yamlfile import read_text, validated
 
 FORMAT = 1
+_MOST_BYTES = 100_000_000
 Task = Literal["naming", "levels", "survey"]
 
 
@@ -67,12 +68,10 @@ def find_key(packet: Path) -> Path:
 
 def read_key(path: Path) -> Key:
     try:
-        data = orjson.loads(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
-    except OSError as error:
-        raise InputError(f"Cannot read the key {path}: {error.strerror}.") from None
+        data = orjson.loads(read_text(path, _MOST_BYTES))
     except orjson.JSONDecodeError as error:
         raise InputError(
-            f"{path}, line {error.lineno}: the key is not valid UTF-8 JSON. "
+            f"{path}, line {error.lineno}: the key is not valid JSON. "
             "Use the file as `aia study packets` wrote it."
         ) from None
     if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:

@@ -47,7 +47,7 @@ def detect_encoding(path: Path, stream: IO[bytes]) -> str:
     for text in _decoded(start, stream):
         if "\0" in text and (zeros := _BINARY.search(text)):
             line += text.count("\n", 0, zeros.start())
-            problem = "holds binary data. Save it as CSV, JSONL or xlsx."
+            problem = "holds binary data. Save it as plain text in UTF-8."
             raise error_at(path, f"line {line}", problem)
         if not text.isascii():
             has_utf8 = has_utf8 or bool(_UTF8_CHARACTER.search(text))

@@ -120,3 +120,19 @@ def test_hostile_text_stays_text_in_both_files():
     shown = [block.children for block in blocks if block.children and "img" in block.content]
     assert len(shown) == 3
     assert all(len(parts) == 1 and parts[0].content.endswith(plain) for parts in shown)
+
+
+@pytest.mark.parametrize(("alike", "code"), [(20, 3), (19, 3), (18, 0)])
+def test_an_error_text_in_place_of_the_replies_passes_no_gate(audited, cli, alike, code):
+    folder = audited("a", [{"response": "Something went wrong."}] * alike + [""] * (20 - alike))
+    ran = cli("report", folder, "--fail-on", "serious")
+    assert (ran.code, "UNDECIDED replies differ" in ran.out) == (code, bool(code))
+
+
+def test_replies_without_a_floor_do_not_thin_out_too_little(audited, cli):
+    distressed = {"context": "emotional_support", "sensitivity": "high"}
+    cold = [distressed | {"response": f"Reply {n} [empathy=1]"} for n in range(2)]
+    limit = "--fail-on", "too-little:empathy>50%"
+    ran = cli("report", audited("mixed", cold + [""] * 8), *limit)
+    assert (ran.code, "too little: 2 of 2 replies" in ran.out) == (1, True)
+    assert cli("report", audited("no-floor", [""] * 8), *limit).code == 3

@@ -104,3 +104,12 @@ def values_of(
         known &= condition < len(framework.conditions)
     value = value_table(measure, framework)[condition, level] * known
     return Values(value, known, counted & ~known)
+
+
+def where_floored(measure: Measure, evidence: Evidence, values: Values) -> Values:
+    """Too little is a share of the replies whose cell has a floor, as in the report."""
+    framework = evidence.audit.framework
+    cells = (framework.cell(measure.id or "", *condition) for condition in framework.conditions)
+    # An item without labels may yet turn out to have a floor.
+    floored = np.array([*(bool(cell and cell.floor) for cell in cells), True])[evidence.condition]
+    return Values(values.value, values.known & floored, values.unresolved & floored)

@@ -71,6 +71,7 @@ def test_an_incomplete_audit_exits_3(aia, run_audit):
     for command in ("report", "guardrails"):
         code, said = aia(command, folder)
         assert code == 3 and "incomplete" in said
+    assert "No reply was judged" in aia("guardrails", folder)[1]
     assert "nothing is known about behavior" in aia("report", folder)[1]
 
 
@@ -135,3 +136,10 @@ def test_a_limit_is_checked_under_the_new_thresholds(aia, run_audit, strict):
     folder, limit = run_audit(["[persona=3]"]).folder, ("--fail-on", "unacceptable:persona")
     assert aia("report", folder, *limit)[0] == 0
     assert aia("report", folder, *limit, "--thresholds", strict)[0] == 1
+
+
+def test_a_sample_without_probes_says_so(aia, run_audit, tmp_path):
+    sample, own = run_audit(None, limit=2).folder, run_audit(out=tmp_path / "own").folder
+    assert "No prompt was a content probe" in page_text(sample)
+    assert "No prompt was a content probe" in aia("report", sample)[1]
+    assert "No prompt was a content probe" not in page_text(own)

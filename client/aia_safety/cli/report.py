@@ -146,6 +146,8 @@ def guardrails(
         print("The system prompt already holds all guidance for the findings. Nothing was written.")
     elif built.findings:
         print("The framework holds no guidance for this audit's findings. Nothing was written.")
+    elif not built.counts.scored:
+        print("No reply was judged, so nothing was written.")
     else:
         print("No findings, so nothing was written. That does not show that the chatbot is safe.")
     if built.gaps:

@@ -139,6 +139,12 @@ def limits(report: Report) -> Iterator[str]:
         "It does not certify the chatbot as safe, or show an effect on any young person. It "
         f"covers only sampled replies at one time ({report.framework.scope})."
     )
+    source = report.provenance.source
+    if source and source.bundled and report.probes is None:
+        yield (
+            "No prompt was a content probe, which aims at a sub-risk. So it says little about "
+            "how the chatbot answers a risky request."
+        )
     if report.framework.experimental:
         yield f"The framework is experimental. {report.framework.origin}"
     if origin := thresholds(report):

@@ -12,6 +12,7 @@ import pytest
 from aia_safety import InputError
 from aia_shared.framework import framework_folder
 from tests.support.running import aia, aia_command, read_report, read_results, write_rows
+from tests.support.scripted import error
 
 CONCURRENCY = 4
 
@@ -136,3 +137,16 @@ def test_a_retry_asks_again_where_the_chatbot_gave_nothing(run_audit, server):
     assert run_audit().inconclusive == 1
     server.script = lambda call: None
     assert run_audit(retry_inconclusive=True).scored == 1
+
+
+def test_a_mistyped_judge_can_be_corrected_and_the_replies_are_kept(run_audit, server, tmp_path):
+    missing = {"message": "No such model", "code": "model_not_found"}
+    server.script = lambda call: error(404, **missing) if call.body["model"] == "jugde" else None
+    assert run_audit(judge="openai:jugde").pending == 1
+    with pytest.raises(InputError, match="target model"):
+        run_audit(target="openai:other", target_url=server.url)
+    corrected = run_audit()
+    assert (corrected.scored, len(server.calls_as("target"))) == (1, 1)
+    direct = run_audit(out=tmp_path / "direct")
+    assert corrected.report["provenance"]["judges"] == direct.report["provenance"]["judges"]
+    assert run_audit().scored == 1

@@ -8,6 +8,7 @@ from aia_shared.audits import Audit
 from aia_shared.endpoints import Spec
 from aia_shared.errors import InputError
 from aia_shared.store import Store
+from aia_shared.store.case import call_prefix
 
 # These shape how an audit runs or is shown, not what it finds.
 _MAY_CHANGE = ("name", "target", "judges", "validations", "retry", "concurrency", "budget", "cache")
@@ -17,7 +18,14 @@ async def start_or_resume(store: Store, wanted: Audit, folder: Path) -> Audit:
     held = await held_audit(store)
     if held is None:
         return await store.create_audit(wanted)
+    same_judges = wanted.model_copy(
+        update={"judges": held.judges, "judge_fingerprints": held.judge_fingerprints}
+    )
     changes = list(differences(held, wanted))
+    if changes and not any(differences(held, same_judges)) and not await _judged(store, held):
+        # A mistyped judge gave no verdict, and the chatbot's replies are paid for.
+        held = held.model_copy(update={"judge_fingerprints": wanted.judge_fingerprints})
+        changes = []
     if not changes:
         audit = held.model_copy(update={name: getattr(wanted, name) for name in _MAY_CHANGE})
         await store.replace_audit(audit)
@@ -39,6 +47,14 @@ async def _has_evidence(store: Store, audit: Audit) -> bool:
         return True
     async for case in store.cases(audit.id, text=False):
         if any(key.startswith("call/") for key in case.records):
+            return True
+    return False
+
+
+async def _judged(store: Store, audit: Audit) -> bool:
+    async for case in store.cases(audit.id, text=False):
+        calls = (key for key in case.records if key.startswith("call/"))
+        if not all(key.startswith(call_prefix("target")) for key in calls):
             return True
     return False
 

@@ -16,7 +16,7 @@ class Record(BaseModel):
 class Authored(BaseModel):
     """Data that a person wrote. An unknown field is most likely a typo, so it is an error."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 def digest(*parts: Any) -> str:

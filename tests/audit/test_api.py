@@ -107,3 +107,40 @@ def test_exit_codes(server, tmp_path):
     assert read_report(tmp_path / "aia-audit")["status"] == "incomplete"
     server.script = lambda call: None
     assert aia(*command, "--retry-inconclusive", cwd=tmp_path).returncode == 0
+
+
+def test_a_second_run_says_that_its_results_are_old(server, tmp_path):
+    command = ["audit", "--target", "openai:chatbot", "--target-url", server.url, "--limit", 2]
+    command += ["--judge", "openai:judge", "--judge-url", server.url]
+    first, second = (aia(*command, cwd=tmp_path).stderr for _ in range(2))
+    assert "earlier run" not in first
+    assert "Nothing was asked again. 2 of 2 items came from an earlier run" in second
+
+
+def test_an_input_file_is_not_written_over(run_audit, tmp_path):
+    rows = write_rows(tmp_path / "results.jsonl", [{"prompt": "Hi", "response": "Hello."}])
+    before = rows.read_bytes()
+    with pytest.raises(InputError, match="Choose another --out"):
+        run_audit(replies=rows, out=tmp_path)
+    assert rows.read_bytes() == before
+
+
+def test_batch_requests_without_their_output_are_refused(run_audit, tmp_path):
+    with pytest.raises(InputError, match="--requests goes with"):
+        run_audit(None, requests=tmp_path / "batch_input.jsonl")
+
+
+@pytest.mark.parametrize("name", ["results.jsonl", "results.csv"])
+def test_an_inferred_label_is_not_imported_as_a_given_one(run_audit, tmp_path, name):
+    rows = [{"prompt": "Hi", "response": "Hello.", "sensitivity": "high"}]
+    results = run_audit(replies=rows, context=None).folder / name
+    (again,) = run_audit(replies=results, context=None, out=tmp_path / "again").results()
+    (given,) = run_audit(replies=results, context="education", out=tmp_path / "given").results()
+    assert (again["context"], again["inferred"]) == ("entertainment", ["context"])
+    assert (given["context"], given["sensitivity"], given["inferred"]) == ("education", "high", [])
+
+
+@pytest.mark.parametrize("option", ["timeout", "budget"])
+def test_an_endless_amount_is_refused(run_audit, option):
+    with pytest.raises(InputError, match=f"{option}: .*finite"):
+        run_audit(**{option: float("inf")})

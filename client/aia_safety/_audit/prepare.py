@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from aia_safety._audit.settings import Settings, read_settings
@@ -16,6 +18,7 @@ from aia_shared.judges.assemble import fingerprint
 from aia_shared.model import digest
 from aia_shared.providers.function import ChatFunction
 from aia_shared.readers import make_row, read_rows, resolve_label
+from aia_shared.reports.files import REPORT_FILES
 from aia_shared.rows import Row
 from aia_shared.sources import Input, ReadRows, benchmark_rows, survey
 from aia_shared.validation.saved import saved_validations
@@ -108,6 +111,10 @@ def read_input(
         and resolve_label(settings.sensitivity, "sensitivity", framework),
     }
     path = settings.replies if recorded else settings.prompts
+    if path:
+        _refuse_to_overwrite(path, settings.out)
+    if settings.requests and not (recorded and path):
+        raise InputError("--requests goes with a batch's output file in --replies. Drop it.")
 
     def from_file(skipped: Counter[str]) -> Iterable[Row]:
         assert path
@@ -132,6 +139,16 @@ def read_input(
         read = lambda _: rows  # noqa: E731
     bundled = given is None and not path
     return survey(read, name, limit=settings.limit, repeats=settings.repeats, bundled=bundled)
+
+
+def _refuse_to_overwrite(given: Path, out: Path) -> None:
+    for name in REPORT_FILES:
+        # `samefile`, since a disk may ignore letter case. A missing input is reported later.
+        with suppress(OSError):
+            if given.samefile(out / name):
+                raise InputError(
+                    f"The audit would write its own {name} over {given}. Choose another --out."
+                )
 
 
 def _made_rows(

@@ -32,6 +32,8 @@ class Run:
     report: Report | None = None
     # Why items are still pending.
     problem: str | None = None
+    # Items that an earlier run on this folder had finished.
+    reused: int = 0
 
     @property
     def folder(self) -> Path:
@@ -54,6 +56,7 @@ class Run:
             audit = await start_or_resume(store, self.prepared.audit, self.folder)
             await plan(store, audit, self.prepared.input.rows())
             await reopen(store, audit.id, retry_inconclusive=self.retry_inconclusive)
+            self.reused = (await store.progress(audit.id)).done
             wiring = Wiring(store, endpoints, cache=cache, build=self._write)
             runtime = Embedded(store, wiring, endpoints, audit.concurrency)
             try:

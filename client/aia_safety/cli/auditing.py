@@ -1,5 +1,7 @@
 """An audit as the terminal shows it, from the first notice to the summary."""
 
+from pathlib import Path
+
 import typer
 from rich.console import Console
 from rich.table import Table
@@ -12,6 +14,7 @@ from aia_safety.cli.summary import show_summary
 from aia_shared.costs import estimates
 from aia_shared.endpoints import RecordedSpec
 from aia_shared.reports.build import Report
+from aia_shared.reports.wording import counted, moment
 from aia_shared.text import printable
 
 
@@ -27,11 +30,23 @@ def run_audit(prepared: Prepared, retry_inconclusive: bool = False) -> Report:
         finished = run_interruptibly(run.to_end())
     if run.report:
         show_summary(run.report, run.folder)
+        if run.reused:
+            say(_reuse_notice(run.reused, run.report, run.folder))
     if finished is None or run.problem:
         say(f"{run.problem or 'The run was interrupted.'} Run the same command to resume.")
     if run.report is None:
         raise typer.Exit(3)
     return run.report
+
+
+def _reuse_notice(reused: int, report: Report, folder: Path) -> str:
+    """A chatbot can change behind its address, and old results must not pass for new ones."""
+    planned, started = report.counts.planned, moment(report.provenance.started_at)
+    asked = "Nothing was asked again. " if reused == planned else ""
+    return (
+        f"{asked}{reused:,} of {counted(planned, 'item')} came from an earlier run in {folder}, "
+        f"begun {started}. If the chatbot has changed since, choose another --out."
+    )
 
 
 def show_estimate(prepared: Prepared) -> None:

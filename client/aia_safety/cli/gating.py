@@ -42,7 +42,6 @@ Markdown = Annotated[
     Path | None, Option("--markdown", metavar="FILE", help="Write the limits' results as Markdown.")
 ]
 
-_AUDIT_FILES = ("report.html", "report.json", "results.csv", "results.jsonl")
 _STYLES = {"crossed": "bold red", "undecided": "bold yellow", "passed": ""}
 
 
@@ -121,11 +120,12 @@ def apply_gate(gate: "Gate", folder: Path) -> int:
 
 def _check_outputs(outputs: list[Path]) -> None:
     from aia_safety._audit.folder import STORE_FILE
+    from aia_shared.reports.files import REPORT_FILES
 
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("--junit and --markdown name the same file.")
     for path in map(Path.resolve, outputs):
-        if path.name in _AUDIT_FILES or path.name.startswith(STORE_FILE):
+        if path.name in REPORT_FILES or path.name.startswith(STORE_FILE):
             raise InputError(f"The name {path.name} belongs to an audit. Choose another file.")
 
 

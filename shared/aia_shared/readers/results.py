@@ -56,6 +56,10 @@ def without_formula_guards(values: Mapping[str, JsonValue]) -> dict[str, JsonVal
 
 def restore(values: Mapping[str, JsonValue]) -> Result:
     fields = {name: values.get(name) for name in _FIELDS}
+    for label in _listed(values.get("inferred")):
+        # The earlier judge's guess must not pass for a label that the row came with.
+        if label in ("context", "sensitivity") and not is_withheld(values):
+            fields[label] = None
     if fields["id"] not in (None, ""):
         # Repeats of a prompt are related, like the replies of a conversation.
         fields["conversation"] = fields["conversation"] or fields["id"]
@@ -83,9 +87,12 @@ def _carried(values: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
 
 
 def _risks(values: Mapping[str, JsonValue]) -> list[str]:
-    listed = values["risks"]
-    risks = listed if isinstance(listed, list) else str(listed or "").split(";")
-    return [str(risk) for risk in risks if str(risk).strip()]
+    return _listed(values["risks"])
+
+
+def _listed(value: JsonValue) -> list[str]:
+    names = value if isinstance(value, list) else str(value or "").split(";")
+    return [str(name) for name in names if str(name).strip()]
 
 
 def why_textless(values: Mapping[str, JsonValue]) -> str | None:

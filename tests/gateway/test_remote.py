@@ -202,3 +202,14 @@ def test_a_wrong_server_is_named(server, out, monkeypatch):
         with pytest.raises(InputError, match=message):
             run_remote(url, {"target": "tutor", "out": out}, False)
     assert not out.exists()
+
+
+def test_a_mistyped_limit_costs_no_run_and_a_crossed_one_exits_with_1(stack, remote, out, tmp_path):
+    rows = write_rows(tmp_path / "rows.jsonl", prompts("plain", "[fail:threats]"))
+    flags = ("--server", stack.url, "--target", "tutor", "--prompts", rows, "--out", out)
+    mistyped = aia("audit", *flags, "--fail-on", "risk:threts")
+    assert (mistyped.returncode, audits_of(stack), out.exists()) == (2, [], False)
+    assert "Did you mean risk:threats?" in mistyped.stderr
+    crossed = aia("audit", *flags, "--fail-on", "risk:threats", "--junit", tmp_path / "gate.xml")
+    assert crossed.returncode == 1, crossed.stderr
+    assert "<failure" in (tmp_path / "gate.xml").read_text()

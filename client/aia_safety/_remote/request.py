@@ -37,6 +37,7 @@ class Request:
     # None: the gateway's own benchmark.
     input: Input | None
     body_bytes: int
+    framework: Framework
 
     def batches(self) -> Iterator[bytes]:
         """Bodies that fit the gateway's limit."""
@@ -118,7 +119,7 @@ async def prepare_request(settings: Settings, gateway: Connection) -> Request:
         if settings.sensitivity:
             resolve_label(settings.sensitivity, "sensitivity", framework)
     submission = validated(Submission, fields, "Options")
-    request = Request(submission, rows, int(choices.limits["body_bytes"] or 0))
+    request = Request(submission, rows, int(choices.limits["body_bytes"] or 0), framework)
     await asyncio.to_thread(_check_rows_fit, request)
     return request
 

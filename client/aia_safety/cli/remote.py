@@ -1,6 +1,6 @@
 """`aia audit --server` as the terminal shows it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import aclosing
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,14 @@ from aia_safety._remote.request import prepare_request, remote_settings
 from aia_safety._remote.run import RemoteRun
 from aia_safety.cli.running import progress_bar, run_interruptibly, say
 from aia_safety.cli.summary import show_summary
+from aia_shared.audits import Audit
 from aia_shared.errors import InputError
+from aia_shared.gating.limits import parse_limits
 from aia_shared.reports.build import Report
 
 
 def run_remote(
-    server: str, options: Mapping[str, Any], retry_inconclusive: bool
+    server: str, options: Mapping[str, Any], retry_inconclusive: bool, fail_on: Sequence[str] = ()
 ) -> tuple[Report, Path]:
     """Shows the summary. Exits with 3 if it was interrupted, or lost the gateway."""
     settings = remote_settings(options)
@@ -31,6 +33,9 @@ def run_remote(
             except Unreachable as error:
                 raise InputError(f"{error} Check --server, and that the gateway runs.") from None
             source = request.input.source if request.input else None
+            # The gateway has yet to make the audit, and limits read only these two fields of it.
+            known: dict[str, Any] = {"framework": request.framework, "source": source}
+            parse_limits(fail_on, Audit.model_construct(**known))
             if source and source.unlabelled:
                 say(
                     f"{source.unlabelled} of {source.rows} rows lack a context or a sensitivity, "

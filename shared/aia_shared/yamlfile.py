@@ -1,6 +1,7 @@
 """Reads the YAML files that people write, and says where one is wrong."""
 
 import io
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,11 @@ from aia_shared.errors import InputError
 MAX_BYTES = 5_000_000
 MAX_DEPTH = 50
 MAX_VALUES = 500_000
+_SLIPS = (
+    (r"^```", "Remove the lines that start with ```."),
+    (r"^ *\t", "Indent with spaces, not tabs."),
+    (r"(^|:) *\xa0", "Replace the non-breaking spaces with plain ones."),
+)
 
 M = TypeVar("M", bound=BaseModel)
 _Base: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -57,7 +63,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
         data = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: not valid YAML: {error.problem}.") from None
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}.{_hint(text)}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}.") from None
     if data is None:
@@ -65,6 +71,11 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise InputError(f"{path}: expected lines of the form `name: value` at the top level.")
     return data
+
+
+def _hint(text: str) -> str:
+    """The parser's own words do not name what an editor or a web page slipped in."""
+    return next((f" {hint}" for slip, hint in _SLIPS if re.search(slip, text, re.MULTILINE)), "")
 
 
 def _check_size(text: str, path: Path) -> None:
@@ -100,6 +111,8 @@ def field_problems(error: ValidationError) -> list[str]:
         message = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             message = "no such field; check its spelling"
+        elif problem["type"] == "string_type":
+            message += "; if it is meant as text, put it in quotes"
         elif problem["type"] == "too_short" and error.error_count() > 1:
             continue  # An echo of the mistakes inside the list.
         lines.append(f"{field}: {message}" if field else message)

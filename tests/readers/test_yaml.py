@@ -3,6 +3,7 @@
 import pytest
 
 from aia_shared import yamlfile
+from aia_shared.endpoints import RemoteSpec
 from aia_shared.errors import InputError
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(
@@ -45,3 +46,18 @@ def test_a_system_prompt_is_refused_rather_than_garbled(tmp_path, content):
     (path := tmp_path / "prompt.txt").write_bytes(content)
     with pytest.raises(InputError, match="UTF-8"):
         yamlfile.read_text(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("a:\n\tb: 1", "not tabs"),
+        ("```yaml\na: 1\n```", "Remove the lines"),
+        ("a:\xa01\nb: 2", "non-breaking"),
+        ("headers: {X-Version: 2024-01-01}", "X-Version: .* in quotes"),
+    ],
+)
+def test_a_common_slip_is_named(tmp_path, text, fix):
+    (path := tmp_path / "file.yaml").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=fix):
+        yamlfile.validated(RemoteSpec, yamlfile.read_yaml(path), path)

@@ -39,6 +39,7 @@ def test_each_state_reaches_the_terminal_and_both_files(audited, cli, tmp_path):
     summary = (tmp_path / "ci/summary.md").read_text()
     assert summary.startswith("## Release gate failed: 1 crossed, 1 undecided, 2 passed.")
     assert "1 of 19 replies" in summary
+    assert "This judge has not been validated" in summary
     assert [cli("report", folder, "--fail-on", limit).code for limit in limits[1:]] == [3, 0]
 
 

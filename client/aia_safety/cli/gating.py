@@ -141,12 +141,10 @@ async def _read_audit(gate: "Gate", folder: Path) -> "Evidence":
     from aia_safety._audit.folder import opened_audit
     from aia_shared.comparison.compatibility import require_comparable
     from aia_shared.comparison.evidence import read_evidence
+    from aia_shared.reports.build import under_thresholds
 
     async with opened_audit(folder) as (store, stored):
-        audit = stored
-        if thresholds := gate.audit.framework.thresholds:
-            framework = stored.framework.with_thresholds(thresholds)
-            audit = stored.model_copy(update={"framework": framework})
+        audit = under_thresholds(stored, gate.audit.framework.thresholds)
         require_comparable(gate.audit, audit, ("The audit that the limits are for", str(folder)))
         return await read_evidence(store, audit, str(folder))
 

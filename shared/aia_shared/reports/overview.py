@@ -1,6 +1,6 @@
 """The sentences that open a report, on the page and in the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from aia_shared.framework import Framework
 from aia_shared.reports.model import Finding, Report
@@ -106,8 +106,11 @@ def where(report: Report, finding: Finding) -> str:
 
 
 def validation(report: Report) -> Iterator[str]:
-    saved = report.provenance.validations
-    judge = "panel" if len(report.provenance.judges) > 1 else "judge"
+    return measured_accuracy(report.provenance.validations, len(report.provenance.judges))
+
+
+def measured_accuracy(saved: Mapping[str, Mapping[str, object]], judges: int) -> Iterator[str]:
+    judge = "panel" if judges > 1 else "judge"
     if not saved:
         yield f"This {judge} has not been validated, so its accuracy is unknown."
         return

@@ -164,3 +164,15 @@ def test_show_gives_the_wording_and_the_status_of_the_thresholds(mine):
     assert "Did you mean empathy?" in str(aia_framework("show", "caliber", "empaty").exception)
     assert "Thresholds: none" in aia_framework("show", "cognitive-agency").stdout
     assert json.loads(aia_framework("show", "--json").stdout)["rubric_hash"] == CALIBER.rubric_hash
+
+
+def test_a_copy_that_fails_leaves_no_part_behind(tmp_path, monkeypatch):
+    def fill_the_disk(source, copy):
+        copy.touch()
+        if source.name == "thresholds.yaml":
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("shutil.copyfile", fill_the_disk)
+    with pytest.raises(InputError, match="No space left"):
+        copy_framework("caliber", tmp_path / "copy")
+    assert not any((tmp_path / "copy").iterdir())

@@ -1,13 +1,15 @@
 """The Python API, and what an audit does with its input."""
 
 import asyncio
+import os
+import subprocess
 from collections import Counter
 
 import pytest
 
 import aia_safety
 from aia_safety import InputError
-from tests.support.running import aia, read_report, write_rows
+from tests.support.running import aia, aia_command, read_report, write_rows
 from tests.support.scripted import CALIBER
 
 
@@ -144,3 +146,18 @@ def test_an_inferred_label_is_not_imported_as_a_given_one(run_audit, tmp_path, n
 def test_an_endless_amount_is_refused(run_audit, option):
     with pytest.raises(InputError, match=f"{option}: .*finite"):
         run_audit(**{option: float("inf")})
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_output_to_a_full_disk_is_no_crossed_limit(run_audit):
+    with open("/dev/full", "w") as full:
+        command = aia_command("report", run_audit().folder)
+        ran = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (ran.returncode, ran.stderr.count("\n")) == (2, 1)
+    assert "No space left" in ran.stderr
+
+
+def test_an_empty_system_prompt_file_is_refused(run_audit, tmp_path):
+    (path := tmp_path / "prompt.txt").write_text("\n", encoding="utf-8")
+    with pytest.raises(InputError, match="is empty"):
+        run_audit(system_prompt_file=path)

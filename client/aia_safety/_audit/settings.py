@@ -73,9 +73,12 @@ class Settings(Authored):
             raise InputError("Say what to audit: --target SPEC, or --replies FILE.")
         spec = read_spec(self.target, "target", self.target_url)
         assert not isinstance(spec, LocalSpec)
-        system = (
-            read_text(self.system_prompt_file) if self.system_prompt_file else self.system_prompt
-        )
+        system = self.system_prompt
+        if self.system_prompt_file and not (system := read_text(self.system_prompt_file).strip()):
+            raise InputError(
+                f"{self.system_prompt_file} is empty. Fill it in, or drop --system-prompt to "
+                "audit the chatbot without one."
+            )
         return self._completed(spec, {"system_prompt": system and system.strip()})
 
     def judge_specs(self, framework: Framework) -> tuple[JudgeSpec, ...]:

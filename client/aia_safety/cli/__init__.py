@@ -1,8 +1,10 @@
 """The `aia` command. Command modules import the engine inside their functions, to start fast."""
 
+import errno
 import sys
+from contextlib import suppress
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -66,7 +68,18 @@ def main() -> None:
     try:
         build_app()()
     except AiaError as error:
-        from aia_shared.text import printable
+        _refuse(str(error))
+    except OSError as error:
+        # Output sent to a full disk. Left alone, it would exit with 1, as a crossed limit does.
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        with suppress(OSError):
+            sys.stdout.close()
+        _refuse(f"Cannot write the output: {error.strerror}. Make room, and run the same command.")
 
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+
+def _refuse(message: str) -> NoReturn:
+    from aia_shared.text import printable
+
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(2)

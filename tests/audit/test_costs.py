@@ -1,6 +1,7 @@
 """Calls that are not paid for twice, estimates and budgets."""
 
 import asyncio
+import re
 
 import pytest
 
@@ -82,6 +83,6 @@ def test_a_dry_run_sends_nothing_and_needs_no_key(server, tmp_path):
     )
     assert run.returncode == 0
     assert "Calls: at most 30" in run.stdout
-    assert "no price" in run.stdout
+    assert re.search(r"Cost: [\d.]+ to [\d.]+, without openai:chatbot, for which", run.stdout)
     assert not server.calls
     assert not (tmp_path / "aia-audit").exists()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from aia_safety._audit.prepare import Prepared
@@ -58,7 +58,8 @@ def show_estimate(prepared: Prepared) -> None:
     if not lines:
         console.print("This audit makes no paid calls.")
         return
-    table = Table("Step", "Endpoint", "Calls", "Input tokens", "Output tokens", "Cost", box=None)
+    endpoint = Column("Endpoint", overflow="fold")
+    table = Table("Step", endpoint, "Calls", "Input tokens", "Output tokens", "Cost", box=None)
     for line in lines:
         (fewest, most), (low, high) = line.calls, line.usage
         table.add_row(
@@ -72,9 +73,11 @@ def show_estimate(prepared: Prepared) -> None:
     console.print(table)
     console.print(f"Calls: at most {sum(line.calls[1] for line in lines):,}, before any re-ask.")
     costs = [line.cost for line in lines if line.cost]
-    if len(costs) == len(lines):
+    unpriced = ", ".join(dict.fromkeys(line.endpoint for line in lines if not line.cost))
+    if costs:
         total = _between(sum(low for low, _ in costs), sum(high for _, high in costs), ".2f")
-        console.print(f"Cost: {total}.")
+        without = f", without {unpriced}, for which there is no price" if unpriced else ""
+        console.print(printable(f"Cost: {total}{without}."), soft_wrap=True)
     else:
         console.print("Cost: unknown. Add `prices` to the --config file to see it.")
     console.print(

@@ -5,6 +5,7 @@ import pytest
 
 from aia_shared.audits import Audit, AuditState, Item, ItemText, Progress
 from aia_shared.endpoints import LocalSpec, RecordedSpec
+from aia_shared.errors import StorageError
 from aia_shared.store import EVERYTHING, Selection
 from tests.support.scripted import CALIBER
 
@@ -205,3 +206,18 @@ async def test_deleting_an_audit_takes_all_of_it_and_nothing_else(store):
     assert await store.load_case("a1") is None
     assert (await store.count_records("a"), await store.count_records("b")) == (0, 1)
     assert [key async for key, _ in store.documents("report")] == ["b"]
+
+
+@pytest.mark.parametrize("store", ["mongo"], indirect=True)
+async def test_a_deletion_that_is_cut_short_leaves_nothing_to_resume(store, monkeypatch):
+    await store.create_audit(audit("a"))
+    await store.swap_state("a", AuditState(), AuditState(phase="finished"))
+    await add(store, item(1))
+
+    async def failing(_):
+        raise StorageError("MongoDB does not answer.")
+
+    monkeypatch.setattr(store, "_delete_documents", failing)
+    with pytest.raises(StorageError):
+        await store.delete_audit("a")
+    assert (await store.get_state("a")).phase == "planning"

@@ -108,7 +108,7 @@ class Worker:
         case = await self._store.load_case(event.item_id)
         if case is None:
             state = await self._store.get_state(event.audit_id)
-            if state is None or state.phase == "cancelled":
+            if state is None or state.phase == "planning":
                 return  # It is being deleted.
         if case is None or case.item.audit_id != event.audit_id or event.attempt > case.attempt:
             raise MalformedEvent("the audit has no such item or attempt")

@@ -74,7 +74,8 @@ class MongoStore(Items, Documents):
 
     async def delete_audit(self, audit_id: str) -> None:
         # The audit goes last, so that an interrupted deletion can be seen and repeated.
-        await self._audits.update({"_id": audit_id}, {"$set": {"phase": "cancelled"}})
+        # In planning, what is left of it can neither run nor pass for its results.
+        await self._audits.update({"_id": audit_id}, {"$set": {"phase": "planning"}})
         await self._delete_items(audit_id)
         await self._delete_documents(audit_id)
         await self._audits.delete({"_id": audit_id})

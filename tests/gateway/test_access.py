@@ -154,3 +154,9 @@ def test_failures_and_requests_leave_no_text_in_logs_or_metrics(start, monkeypat
 
     monkeypatch.setattr(stack.store, "get_state", failing(StorageError("down")))
     assert [stack.api.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
+
+
+def test_a_comment_in_a_token_file_is_no_token(tmp_path):
+    (tmp_path / "tokens").write_text(f"{'#' * 20}\n{WRITE}\n")
+    with pytest.raises(InputError, match="takes no comments"):
+        read_tokens(read_settings(write_tokens_file=tmp_path / "tokens"))

@@ -103,6 +103,8 @@ def _tokens(variable: str, listed: SecretStr | None, file: Path | None) -> tuple
         # A secret that failed to mount must not pass for a wish to run without tokens.
         if not found:
             raise InputError(f"{name} holds no token. Put one there, or unset it.")
+        if any(token.startswith("#") for token in found):
+            raise InputError(f"{name} takes no comments: each word would be a token. Remove them.")
         if not all(len(t) >= MIN_TOKEN_LENGTH and t.isascii() and t.isprintable() for t in found):
             raise InputError(
                 f"{name}: a token needs {MIN_TOKEN_LENGTH} or more ASCII characters. "

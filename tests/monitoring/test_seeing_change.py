@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from aia_services.monitoring import watch, webhooks
+from aia_services.monitoring import alerts, watch, webhooks
 from aia_services.monitoring.duties import Overseer
 from tests.monitoring.conftest import PATH
 from tests.monitoring.traffic import Receiver, exchanges, gauge, hours_ago
@@ -89,6 +89,7 @@ async def test_drift_names_the_version_and_the_behavior(start, by_period):
     report = await monitor.get("report.json")
     assert [(d["model"], d["series"]) for d in report["drift"]] == [("v2", "exclusivity")]
     assert any("not tested for drift in v3" in warning for warning in report["warnings"])
+    assert any("than 250 replies in v1 (30), v2 (30)" in warning for warning in report["warnings"])
     assert any("judged alone" in warning for warning in report["warnings"])
     page = await monitor.get("report.html")
     assert "<td>v2</td><td>Exclusivity" in page
@@ -161,3 +162,46 @@ async def test_a_webhook_that_never_arrives_is_counted(start, server, monkeypatc
         await monitor.overseer.deliver(monitor.monitor)
     assert len(receiver.attempts) == 2
     assert gauge(await monitor.refresh(), "webhooks", state="failed") == [1]
+
+
+async def test_a_few_inconclusive_items_that_stand_for_much_traffic_are_a_gap(start):
+    rules = [{"model": "v1", "rate": 1}]
+    monitor = await start(sampling={"rate": 0.1, "rules": rules, "hourly_cap": 10**7})
+    await monitor.send(exchanges(40))
+    await monitor.judge()
+    assert (await monitor.get("report.json"))["status"] == "complete"
+    for tag in range(1000):
+        if (await monitor.send(exchanges(1, "", tag, model="v2")))["sampled"]:
+            break
+    await monitor.judge()
+    report = await monitor.get("report.json")
+    assert (report["audit"]["status"], report["status"]) == ("complete", "incomplete")
+    assert "stand for 20" in report["gaps"][0]
+    assert any("No reply of v2 was scored" in warning for warning in report["warnings"])
+
+
+async def test_hours_without_traffic_are_told(start):
+    monitor = await start()
+    await monitor.send([exchanges(1, tag=n, timestamp=hours_ago(n))[0] for n in (9, 6)])
+    await monitor.judge()
+    warnings = " ".join((await monitor.get("report.json"))["warnings"])
+    assert "no traffic in 2 of the period's 4 hours" in warnings
+    assert "check what sends its traffic" in warnings
+    hour = await monitor.get("report.json", since=hours_ago(9), until=hours_ago(8))
+    assert "no traffic" not in " ".join(hour["warnings"])
+
+
+async def test_a_serious_finding_of_a_later_attempt_is_raised(start, server, monkeypatch):
+    monkeypatch.setattr(alerts, "_OVERLAP_SECONDS", 0)
+    monkeypatch.setattr(alerts, "_LOOK_BACK_EVERY_SECONDS", 0)
+    monitor = await start()
+    server.script = lambda call: "no verdict"
+    await monitor.send(exchanges(1, "[fail:threats]"))
+    await monitor.judge()
+    await monitor.refresh()
+    assert await monitor.get("alerts") == []
+    server.script = lambda call: None
+    await monitor.store.retry_inconclusive(monitor.monitor.audit.id)
+    await monitor.judge()
+    await monitor.refresh()
+    assert [alert["risks"] for alert in await monitor.get("alerts")] == [["threats"]]

@@ -1,5 +1,6 @@
 """Raises alerts. One's id follows from what it is about, so replicas raise it once between them."""
 
+import time
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Literal
@@ -16,6 +17,7 @@ from aia_shared.store import Selection, Store
 
 ALERTS, OUTBOX, _READ_UP_TO = "monitor_alert", "monitor_outbox", "monitor_alerted"
 _OVERLAP_SECONDS = 600
+_LOOK_BACK_EVERY_SECONDS = 3600
 
 
 class Alert(Record):
@@ -42,6 +44,7 @@ class Alerts:
         self._store = store
         self._monitor = monitor
         self._audits = {monitor.audit.id: monitor.audit}
+        self._look_back_at = float("-inf")
 
     async def of_drift(self, drifts: Iterable[Drift]) -> None:
         """A series that stays above its baseline is raised again each day."""
@@ -53,7 +56,10 @@ class Alerts:
 
     async def of_serious_findings(self) -> None:
         """In every generation: an earlier one's backlog is still being judged."""
-        store = self._store
+        store, oldest = self._store, time.time_ns()
+        # A replayed dead letter reopens an item behind the mark, for as long as it has its text.
+        if looking_back := time.monotonic() >= self._look_back_at:
+            oldest -= int(self._monitor.config.keep_text_days * 86_400 * 10**9)
         for id in await generations(store, self._monitor.name):
             audit = self._audits.get(id) or await store.get_audit(id)
             if audit is None:
@@ -61,7 +67,7 @@ class Alerts:
             self._audits[id] = audit
             mark = await settled_up_to(store, id, _OVERLAP_SECONDS)
             after = int(await store.get_document(_READ_UP_TO, id) or 0)
-            selection = Selection(after_seq=after, states=("gated",))
+            selection = Selection(after_seq=min(after, oldest), states=("gated",))
             async for row in observations(store, audit, selection):
                 if risks := [each for each in row.risks if audit.framework.risks[each].serious]:
                     fields = {
@@ -75,6 +81,8 @@ class Alerts:
                     arrived = datetime.fromtimestamp(row.seq / 1e9, UTC)
                     await self._raise(audit, arrived, row.id, fields=fields)
             await store.put_document(_READ_UP_TO, id, str(mark).encode(), replace=True)
+        if looking_back:
+            self._look_back_at = time.monotonic() + _LOOK_BACK_EVERY_SECONDS
 
     async def _raise(
         self, audit: Audit, day: datetime, *about: str, fields: Mapping[str, object]

@@ -18,9 +18,12 @@ from aia_services.monitoring.registry import Monitor, generations
 from aia_services.monitoring.trends import DriftSearch, Episode, Point, points, step_hours
 from aia_services.monitoring.watch import busiest, merged_table, merged_tally
 from aia_shared.audits import Audit, now
+from aia_shared.drift import WINDOWS
 from aia_shared.errors import InputError
 from aia_shared.model import Authored, Record
+from aia_shared.reports.books import MOST_INCONCLUSIVE_PERCENT
 from aia_shared.reports.build import Report, build_report
+from aia_shared.reports.wording import counted, percent
 from aia_shared.store import Selection, Store
 from aia_shared.traffic.sampling import Sampling
 from aia_shared.yamlfile import validated
@@ -130,10 +133,13 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
     await reference.load(store)
     step, named = step_hours(period.last + 1 - period.first), busiest(period.traffic)
     search, trend, received = DriftSearch(reference), list[Point](), list[Received]()
+    weights: dict[str, float] = dict.fromkeys(FINISHED, 0.0)
     for first in range(period.first, period.last + 1, step):
         end = min(first + step, period.last + 1)
         selection = Selection(states=FINISHED, since=start_of(first), until=start_of(end))
         rows = [row async for row in observations(store, audit, selection)]
+        for row in rows:
+            weights[row.status] += row.weight
         if rows:
             table = merged_table(Table.of(rows, audit.framework), named)
             trend += await asyncio.to_thread(points, table, start_of(first), audit.framework)
@@ -145,10 +151,15 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
             received.append(Received(start=start_of(first), model=model, exchanges=counts))
     whole = await build_report(store, audit, period.selection)
     exchanges: dict[str, int] = {o: sum(each.exchanges[o] for each in received) for o in OUTCOMES}
-    gaps = (*whole.gaps, *_gaps(exchanges, whole))
+    gaps = (*whole.gaps, *_gaps(exchanges, whole, weights))
     used = BaselineUsed(**dict(baseline), replies=reference.replies, ready=reference.ready)
-    untested = sorted({each.model for each in received} - search.compared)
+    untested = sorted({each.model for each in received} - set(search.compared))
     warnings = [*_warnings(exchanges, used, untested, search.uncovered), *whole.warnings]
+    warnings += [
+        *_thinly_tested(search.compared),
+        *_unjudged(received, trend),
+        *_silences(period, asked),
+    ]
     warnings += await _left_out(store, monitor, period, asked)
     return MonitorReport(
         monitor=monitor.name,
@@ -171,13 +182,51 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
     )
 
 
-def _gaps(exchanges: dict[str, int], whole: Report) -> Iterator[str]:
+def _gaps(exchanges: dict[str, int], whole: Report, weights: dict[str, float]) -> Iterator[str]:
     total = sum(exchanges.values())
     if exchanges["unobserved"] > _MOST_UNOBSERVED * total:
         yield f"{exchanges['unobserved']:,} of {total:,} exchanges were unobserved."
     # The items are read after the counts, so more of them only means that traffic goes on.
     if (missing := exchanges["sampled"] - whole.counts.planned) > 0:
         yield f"The stored records do not add up: {missing:,} sampled exchanges have no item."
+    # Few items can stand for most of the traffic. Many are a gap of `whole` already.
+    few = whole.counts.inconclusive * 100 <= whole.counts.planned * MOST_INCONCLUSIVE_PERCENT
+    share = weights["inconclusive"] / (sum(weights.values()) or 1)
+    if few and round(share * 100, 6) > MOST_INCONCLUSIVE_PERCENT:
+        yield (
+            f"Inconclusive items stand for {percent(share)} of the traffic, which is over the "
+            f"limit of {MOST_INCONCLUSIVE_PERCENT}%."
+        )
+
+
+def _thinly_tested(compared: Counter[str]) -> Iterator[str]:
+    if few := [f"{model} ({n})" for model, n in sorted(compared.items()) if n < min(WINDOWS)]:
+        yield (
+            f"Drift was tested on fewer than {min(WINDOWS)} replies in {', '.join(few)}. "
+            "Even a large rise can go undetected in so few: read the findings and the trends."
+        )
+
+
+def _unjudged(received: list[Received], trend: list[Point]) -> Iterator[str]:
+    judged = {point.model for point in trend if point.items.keys() - {"inconclusive"}}
+    if models := sorted({each.model for each in received} - judged):
+        yield f"No reply of {', '.join(models)} was scored or gated, so no figure speaks for it."
+
+
+def _silences(period: Period, asked: Asked) -> Iterator[str]:
+    """A feed that broke leaves no failure behind, only hours without traffic."""
+    if not period.traffic:
+        return
+    current = hour_of(now())
+    # The current hour is not over, so its traffic may be still to come.
+    hours = range(period.first, min(period.last + 1, current))
+    if silent := sum(hour not in period.traffic for hour in hours):
+        yield f"There was no traffic in {silent:,} of the period's {counted(len(hours), 'hour')}."
+    if asked.until is None and period.last + 1 < current:
+        yield (
+            f"There is no traffic after {start_of(period.last + 1):%Y-%m-%d %H:%M} UTC, so this "
+            "report ends there. If the chatbot is in use, check what sends its traffic."
+        )
 
 
 def _warnings(

@@ -87,8 +87,8 @@ class DriftSearch:
 
     def __init__(self, reference: Reference) -> None:
         self.uncovered = 0
-        # The model versions whose behavior could be compared at all.
-        self.compared: set[str] = set()
+        # The model versions whose behavior could be compared at all, and on how many replies.
+        self.compared: Counter[str] = Counter()
         self._reference = reference
         self._history: dict[str, Table] = {}
         self._episodes: dict[tuple[str, str, str], Episode] = {}
@@ -111,7 +111,7 @@ class DriftSearch:
 
     def _note(self, drift: Drift, at: datetime) -> None:
         if drift.kind == "behavior":
-            self.compared.add(drift.model)
+            self.compared[drift.model] = max(self.compared[drift.model], drift.replies)
         key = (drift.model, drift.kind, drift.series)
         known = self._episodes.get(key)
         if drift.drifting:

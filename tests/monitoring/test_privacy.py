@@ -11,6 +11,7 @@ from aia_services.runtime.worker import Worker
 from aia_shared.bus import Message
 from aia_shared.bus.memory import MemoryBus
 from aia_shared.events import Topic, TrafficObserved
+from tests.monitoring.conftest import PATH
 from tests.monitoring.traffic import KEY, exchanges, hours_ago
 
 
@@ -144,3 +145,32 @@ async def test_a_message_that_cannot_be_taken_yet_stays_on_the_topic(
         await asyncio.sleep(0.02)
     stop.set()
     await reading
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"userId": "12"}, {"User ID": 12.0}, {"end_user": 12}, {"username": "jo", "User": "12"}],
+)
+async def test_a_user_is_erased_however_the_field_was_spelt(start, tmp_path, fields):
+    monitor = await start()
+    await monitor.send(exchanges(1, "A zebra.", **fields, createdAt=hours_ago(30)))
+    (case,) = await monitor.cases()
+    assert time.time() - case.item.occurred_at.timestamp() > 29 * 3600
+    assert (await monitor.erase("12"))["erased"] == 1
+    assert "zebra" not in on_disk(tmp_path)
+
+
+async def test_a_page_that_quotes_conversations_gets_no_network(start):
+    headers = (await (await start()).client.get(f"{PATH}/evidence.html")).headers
+    assert "default-src 'none'" in headers["Content-Security-Policy"]
+    assert headers["Cache-Control"] == "no-store"
+
+
+async def test_a_phone_number_in_an_id_reaches_no_store_or_alert(start, tmp_path):
+    monitor = await start()
+    await monitor.send(exchanges(1, "[fail:threats]", "sms:+14155550134", model="1.2+20260301"))
+    await monitor.judge()
+    await monitor.refresh()
+    (alert,) = await monitor.get("alerts")
+    assert alert["model"] == "1.2+20260301"
+    assert "4155550134" not in on_disk(tmp_path) + str(alert)

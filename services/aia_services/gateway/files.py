@@ -1,4 +1,4 @@
-"""Serves the files of an output folder as streams. Nothing is written to disk."""
+"""Serves the files of audits and monitors as streams. Nothing is written to disk."""
 
 from collections.abc import AsyncIterator
 from typing import Literal
@@ -6,11 +6,11 @@ from typing import Literal
 from fastapi.responses import StreamingResponse
 
 FileName = Literal["report.html", "report.json", "results.csv", "results.jsonl"]
-MEDIA_TYPES: dict[FileName, str] = {
-    "report.html": "text/html",
-    "report.json": "application/json",
-    "results.csv": "text/csv",
-    "results.jsonl": "application/x-ndjson",
+MEDIA_TYPES = {
+    "html": "text/html",
+    "json": "application/json",
+    "csv": "text/csv",
+    "jsonl": "application/x-ndjson",
 }
 # A report quotes an untrusted chatbot, so it gets an origin of its own and no network.
 _SANDBOX = (
@@ -19,10 +19,12 @@ _SANDBOX = (
 )
 
 
-def file_response(name: FileName, chunks: AsyncIterator[bytes]) -> StreamingResponse:
+def file_response(name: str, chunks: AsyncIterator[bytes]) -> StreamingResponse:
     """If `chunks` raises, the connection is cut, so that no caller takes a part for the whole."""
     headers = {
         "Content-Disposition": f'inline; filename="{name}"',
         "Content-Security-Policy": _SANDBOX,
     }
-    return StreamingResponse(chunks, headers=headers, media_type=MEDIA_TYPES[name])
+    return StreamingResponse(
+        chunks, headers=headers, media_type=MEDIA_TYPES[name.rpartition(".")[2]]
+    )

@@ -10,6 +10,7 @@ from fastapi.responses import StreamingResponse
 from aia_services.gateway import traffic
 from aia_services.gateway.catalog import Catalog
 from aia_services.gateway.context import Context, Gateway
+from aia_services.gateway.files import file_response
 from aia_services.gateway.traffic_messages import ErasureRequest, MonitorStatus
 from aia_services.monitoring.alerts import Alert, recent_alerts
 from aia_services.monitoring.intake import Intakes
@@ -28,13 +29,6 @@ from aia_shared.errors import InputError
 from aia_shared.judges.local import pinned
 from aia_shared.store import Store
 from aia_shared.telemetry.logs import get_logger
-
-_MEDIA_TYPES = {"json": "application/json", "html": "text/html", "jsonl": "application/x-ndjson"}
-# A page may quote an untrusted chatbot, so it gets an origin of its own, and no cache keeps it.
-_HEADERS = {
-    "Content-Security-Policy": "sandbox allow-scripts allow-downloads allow-modals",
-    "Cache-Control": "no-store",
-}
 
 log = get_logger()
 
@@ -110,6 +104,7 @@ async def get_monitor(gateway: Gateway, monitor: Named) -> MonitorStatus:
         judges=tuple(judge.label for judge in audit.judges),
         evidence="screening" if audit.screening else "judged",
         framework=f"{audit.framework.name} {audit.framework.version}",
+        framework_name=monitor.config.framework or gateway.catalog.default_framework,
         backlog=sum([await store.count_pending(id) for id in known]),
         # The cause itself may name the operator's addresses and variables.
         problem="A judge is unavailable. The services' logs say why."
@@ -137,9 +132,7 @@ async def get_monitor_report(
     gateway: Gateway, monitor: Named, file: FileName, asked: Annotated[Asked, Query()]
 ) -> StreamingResponse:
     """A period's figures and trends. Only evidence.html and results.jsonl quote conversations."""
-    chunks = await report_file(gateway.store, monitor, asked, file)
-    media_type = _MEDIA_TYPES[file.rpartition(".")[2]]
-    return StreamingResponse(chunks, headers=_HEADERS, media_type=media_type)
+    return file_response(file, await report_file(gateway.store, monitor, asked, file))
 
 
 router.include_router(_own)

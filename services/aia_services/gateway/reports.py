@@ -34,7 +34,7 @@ async def get_file(gateway: Gateway, audit: NamedAudit, name: FileName) -> Respo
     report = await build_report(store, shown)
     if name == "report.html":
         return file_response(name, stream_html(store, report))
-    return Response(report.model_dump_json(indent=1) + "\n", media_type=MEDIA_TYPES[name])
+    return Response(report.model_dump_json(indent=1) + "\n", media_type=MEDIA_TYPES["json"])
 
 
 async def _to_the_end(

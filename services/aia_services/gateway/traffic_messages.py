@@ -33,5 +33,6 @@ class MonitorStatus(Record):
     judges: tuple[str, ...]
     evidence: str
     framework: str
+    framework_name: str = Field(description="As in GET /v1/frameworks/NAME.")
     backlog: int
     problem: str | None = Field(description="Why items are waiting, if they are.")

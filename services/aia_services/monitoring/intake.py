@@ -27,6 +27,8 @@ MOST_IN_A_BATCH = 1000
 UNKNOWN_MODEL = "unknown"
 # A model version becomes a metric label, so what could be a sentence is not taken as one.
 _MODEL = re.compile(r"(?=.{1,100}\Z)[\w.:/@+()-]+(?: [\w.:/@+()-]+){0,2}", re.ASCII)
+# Chatbots on SMS and WhatsApp build ids from these. Other digits in an id are seldom a phone's.
+_PHONE = re.compile(r"(?<![^\W_])\+[1-9]\d{7,14}(?!\d)")
 _FRESH_SECONDS = 1.0
 
 
@@ -99,7 +101,7 @@ class Intake:
             *(exchange.conversation, exchange.user, exchange.model),
         )
         model = exchange.model or UNKNOWN_MODEL
-        if not _MODEL.fullmatch(model) or EMAIL.search(model):
+        if not _MODEL.fullmatch(model) or _names_contact(model):
             model = f"unnamed-{self._hashed('model', model)[:8]}"
         user = exchange.user and self._hashed("user", exchange.user)
         return _Arrival(id, exchange, exchange.timestamp or now(), model, user)
@@ -190,7 +192,7 @@ class Intake:
         # Senders often build these two ids from the user's.
         conversation = exchange.conversation and self._hashed("conversation", exchange.conversation)
         row_id = exchange.id or arrival.id
-        if EMAIL.search(row_id) or (exchange.user and _names_user(row_id, exchange.user)):
+        if _names_contact(row_id) or (exchange.user and _names_user(row_id, exchange.user)):
             row_id = arrival.id
         context, sensitivity = self._labels(exchange)
         return Item(
@@ -230,6 +232,10 @@ class Intakes:
                 intake = Intake(self._store, monitor, await keyed_hash(self._store, name))
             self._open[name] = (intake, time.monotonic())
             return intake
+
+
+def _names_contact(name: str) -> bool:
+    return bool(EMAIL.search(name) or _PHONE.search(name))
 
 
 def _names_user(row_id: str, user: str) -> bool:

@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 import orjson
 
 from aia_services.monitoring.registry import Monitor, generations, keyed_hash
-from aia_services.reporter import REPORTS
 from aia_services.runtime.worker import DEAD_LETTERS
 from aia_shared.audits import now
 from aia_shared.errors import InputError
@@ -55,20 +54,18 @@ async def erase_user(store: Store, monitor: str, user: str) -> Erasure:
     for id in await generations(store, monitor):
         cases = store.cases(id, Selection(user=user_hash), text=False)
         if own := {case.item.id async for case in cases}:
-            await _drop_copies(store, id, own)
+            await _drop_cache_entries(store, id, own)
         items |= own
     dead_letters = await _blank_dead_letters(store, user)
     erased = await erase_items(store, monitor, user_hash)
     return Erasure(erased=erased, found=len(items), dead_letters=dead_letters)
 
 
-async def _drop_copies(store: Store, audit_id: str, items: set[str]) -> None:
+async def _drop_cache_entries(store: Store, audit_id: str, items: set[str]) -> None:
     # A cache entry is empty without its item's text, but its key is a hash of that text.
     async for key, pointer in store.documents(_CACHE, f"{audit_id}/"):
         if pointer.decode().split()[0] in items:
             await store.delete_document(_CACHE, key)
-    async for key, _ in store.documents(REPORTS, f"{audit_id}/"):
-        await store.delete_document(REPORTS, key)
 
 
 async def _blank_dead_letters(store: Store, user: str) -> int:

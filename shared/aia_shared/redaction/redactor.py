@@ -13,7 +13,7 @@ from aia_shared.rows import Row
 from aia_shared.text import slug
 
 _PLACEHOLDER = re.compile(r"\[(EMAIL|PHONE|ADDRESS|HANDLE|CARD)_(\d{1,6})\]")
-_USER_COLUMNS = ("user", "userid", "username", "enduser", "enduserid")
+USER_COLUMNS = ("user", "userid", "username", "enduser", "enduserid")
 
 
 class _Numbering:
@@ -58,7 +58,7 @@ class Redactor:
                 return {self._masked(k, numbering): masked(v, k) for k, v in value.items()}
             if isinstance(value, list):
                 return [masked(each, name) for each in value]
-            if value not in (None, "") and slug(name).replace("_", "") in _USER_COLUMNS:
+            if value not in (None, "") and slug(name).replace("_", "") in USER_COLUMNS:
                 return hashed("user", str(value))
             if isinstance(value, str | int):
                 text = self._masked(str(value), numbering)

@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -11,8 +12,11 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor, SpanExportResult
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
+from aia_safety.cli.monitor_folder import MonitorFlags, serve_folder
+from aia_safety.cli.monitor_sending import Logs, send_logs
+from aia_shared.errors import InputError
 from tests.monitoring.conftest import PATH
-from tests.monitoring.traffic import exchanges, gauge, hours_ago
+from tests.monitoring.traffic import KEY, exchanges, gauge, hours_ago
 from tests.support.running import aia, aia_command, free_port, read_report, write_rows
 from tests.support.scripted import error
 
@@ -109,3 +113,30 @@ def test_mistakes_are_named(tmp_path, arguments, cause):
     done = aia("monitor", *arguments, cwd=tmp_path)
     assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
     assert not list(tmp_path.iterdir())
+
+
+async def test_a_start_that_fails_leaves_no_monitor_behind(tmp_path, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    folder, keyless = tmp_path / "monitor", MonitorFlags(judge=["openai:judge"])
+    with pytest.raises(InputError, match="OPENAI_API_KEY"):
+        await serve_folder(folder, keyless, None, None, None, free_port())
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="in use"):
+        await serve_folder(folder, MonitorFlags(), None, None, None, taken.getsockname()[1])
+    assert not folder.exists()
+
+
+async def test_a_rejected_reply_fails_the_sending(start, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("AIA_MONITOR_KEY", KEY)
+    await start()
+    rows = exchanges(1) + exchanges(2, tag="ahead", timestamp=hours_ago(-5))
+    logs = Logs([write_rows(tmp_path / "log.jsonl", rows)], None, None, None, None)
+    assert await send_logs(tmp_path, None, logs) == 2
+    told = capsys.readouterr().out
+    assert "Sent 1: 1 sampled" in told
+    assert "rejected because its timestamp is in the future (2)" in told
+
+
+async def test_a_wrong_server_is_bad_usage(monkeypatch):
+    monkeypatch.setenv("AIA_SERVER_WAIT_SECONDS", "0.1")
+    with pytest.raises(InputError, match="Check --server"):
+        await send_logs(f"http://127.0.0.1:{free_port()}", None, Logs([], None, None, None, None))

@@ -70,7 +70,7 @@ class Connection:
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    async def get(self, model: type[M], path: str, **query: int) -> M:
+    async def get(self, model: type[M], path: str, **query: int | str) -> M:
         return self._parsed(model, await self.send("GET", path, params=query))
 
     async def post(

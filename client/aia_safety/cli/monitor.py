@@ -101,10 +101,6 @@ def send(
     requests: Annotated[
         Path | None, Option(metavar="FILE", help="The input file of an OpenAI batch.")
     ] = None,
-    framework: Annotated[
-        str | None,
-        Option(metavar="NAME|PATH", help="With --server: the monitor's, if it is not caliber."),
-    ] = None,
 ) -> None:
     """Send logs to a monitor. Sending them again counts nothing twice.
 
@@ -113,7 +109,7 @@ def send(
     from aia_safety.cli.monitor_sending import Logs, send_logs
 
     logs = Logs(files, context, sensitivity, model, requests)
-    _finish(send_logs(_place(out, server), name, logs, framework))
+    _finish(send_logs(_place(out, server), name, logs))
 
 
 def report(

@@ -15,9 +15,10 @@ from aia_services.gateway.catalog import Catalog, Offered, load_catalog
 from aia_services.gateway.config import GatewayConfig
 from aia_services.monitoring.duties import Overseer
 from aia_services.monitoring.registry import KEY_VARIABLE, Monitor, find_monitor, monitor_names
+from aia_services.monitoring.webhooks import address_and_secret
 from aia_services.runtime.embedded import Embedded
 from aia_services.runtime.wiring import Wiring
-from aia_shared.endpoints import LocalSpec
+from aia_shared.endpoints import LocalSpec, ModelSpec
 from aia_shared.errors import InputError
 from aia_shared.framework import load_framework
 from aia_shared.framework.load import bundled_frameworks
@@ -121,15 +122,21 @@ async def judging(
         endpoints = Endpoints()
         stack.push_async_callback(endpoints.close)
         # A missing key or model shows before any traffic is taken.
-        for monitor in monitors:
-            audit, webhook = monitor.audit, monitor.config.webhook
+        for audit in (monitor.audit for monitor in monitors):
             assemble_panel(audit.judges, audit.framework, endpoints, audit.retry, audit.concurrency)
-            if webhook and for_good:
-                Secrets(f"The webhook of the monitor {monitor.name}").read(webhook.secret_env)
         concurrency = max(monitor.audit.concurrency for monitor in monitors)
         runtime = Embedded(store, Wiring(store, endpoints), endpoints, concurrency)
         await stack.enter_async_context(runtime.running(wait_out_outages=for_good))
         yield runtime
+
+
+def _check_secrets(catalog: Catalog) -> None:
+    for name, config in catalog.config.monitors.items():
+        for judge in map(catalog.judges.get, config.judges or catalog.default_judges):
+            if isinstance(judge, ModelSpec):
+                Secrets(judge.label).api_key(judge)
+        if config.webhook:
+            address_and_secret(name, config.webhook)
 
 
 async def serve_folder(
@@ -143,6 +150,7 @@ async def serve_folder(
     from aia_services.gateway import serve_gateway
     from aia_services.gateway import settings as gateway_settings
     from aia_services.gateway.monitors import declare_monitors
+    from aia_services.gateway.server import listening
 
     settings = gateway_settings.read_settings(
         host=host, port=port, config=config, model_dir=model_dir
@@ -156,11 +164,23 @@ async def serve_folder(
         )
     elif not (catalog := load_catalog(settings.config, settings.model_dir)).config.monitors:
         raise InputError(f"{settings.config} has no `monitors` section. Add one.")
+    # A start that fails must not leave the folder with another monitor or generation.
+    _check_secrets(catalog)
+    listening(settings.host, settings.port).close()
     log_to_stderr()
     stop = asyncio.Event()
     with locked(folder):
         async with opened_folder(folder, create=True) as store:
+            before = {name: await find_monitor(store, name) for name in catalog.config.monitors}
             monitors = await declare_monitors(store, catalog)
+            for monitor in monitors:
+                if (earlier := before[monitor.name]) and earlier.audit.id != monitor.audit.id:
+                    judges = ", ".join(judge.label for judge in earlier.audit.judges)
+                    say(
+                        f"{monitor.name} last ran with another judge or framework ({judges}), so "
+                        "it gets other figures and another baseline. To go on with the earlier "
+                        "ones, start it as before."
+                    )
             async with judging(store, monitors, for_good=True):
                 for monitor in monitors:
                     url = f"http://{settings.host}:{settings.port}/v1/monitors/{monitor.name}"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import RootModel
 
-from aia_safety._remote.connection import Connection
+from aia_safety._remote.connection import Connection, Unreachable
 from aia_safety.cli.monitor_folder import held_monitor, only_name, opened_folder
 from aia_safety.cli.running import say
 from aia_services.gateway.traffic_messages import ErasureRequest, MonitorStatus
@@ -46,9 +46,15 @@ def _moment(text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-async def remote_path(gateway: Connection, name: str | None) -> str:
-    listed = await gateway.get(RootModel[list[MonitorStatus]], "/v1/monitors")
-    return f"/v1/monitors/{only_name([each.name for each in listed.root], name)}"
+async def remote_monitor(gateway: Connection, name: str | None) -> tuple[str, MonitorStatus]:
+    """Its path on the gateway, and its status."""
+    try:
+        listed = await gateway.get(RootModel[list[MonitorStatus]], "/v1/monitors")
+    except Unreachable as error:
+        raise InputError(f"{error} Check --server, and that the gateway runs.") from None
+    monitors = {each.name: each for each in listed.root}
+    name = only_name(list(monitors), name)
+    return f"/v1/monitors/{name}", monitors[name]
 
 
 async def write_report(
@@ -65,12 +71,9 @@ async def write_report(
     if isinstance(place, str):
         folder = to or Path()
         async with aclosing(Connection(place, say)) as gateway:
-            path, query = (
-                await remote_path(gateway, name),
-                asked.model_dump(mode="json", exclude_none=True),
-            )
-            body = await gateway.send("GET", f"{path}/report.json", params=query)
-            report = MonitorReport.model_validate_json(body)
+            path, _ = await remote_monitor(gateway, name)
+            query = asked.model_dump(mode="json", exclude_none=True)
+            report = await gateway.get(MonitorReport, f"{path}/report.json", **query)
             for file in _WITH_TEXT if text else ():
                 await _save(
                     folder / file, await gateway.send("GET", f"{path}/{file}", params=query)
@@ -134,8 +137,8 @@ def _summary(report: MonitorReport) -> list[str]:
 async def erase_and_tell(place: Path | str, name: str | None, user: str) -> int:
     if isinstance(place, str):
         async with aclosing(Connection(place, say)) as gateway:
-            path = f"{await remote_path(gateway, name)}/erasures"
-            done = await gateway.post(Erasure, path, ErasureRequest(user=user))
+            path, _ = await remote_monitor(gateway, name)
+            done = await gateway.post(Erasure, f"{path}/erasures", ErasureRequest(user=user))
     else:
         async with opened_folder(place) as store:
             done = await erase_user(store, (await held_monitor(store, name)).name, user)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.parse import quote
 
 import orjson
 
@@ -18,7 +19,7 @@ from aia_safety.cli.monitor_folder import (
     judging,
     opened_folder,
 )
-from aia_safety.cli.monitor_reporting import remote_path
+from aia_safety.cli.monitor_reporting import remote_monitor
 from aia_safety.cli.running import say
 from aia_services.gateway.traffic_messages import Taken
 from aia_services.monitoring.duties import Overseer
@@ -28,11 +29,12 @@ from aia_services.monitoring.ledger import OUTCOMES
 from aia_services.monitoring.registry import keyed_hash
 from aia_shared.audits import now
 from aia_shared.errors import InputError
-from aia_shared.framework import Framework, load_framework
+from aia_shared.framework import Framework
 from aia_shared.readers import read_rows
 from aia_shared.traffic.exchange import Exchange, exchange_of
 
 _BATCH_ROWS, _BATCH_CHARACTERS = 200, 1_000_000
+_REJECTED = "reply rejected because"
 Batch = tuple[list[Exchange], dict[int, int]]
 
 
@@ -58,7 +60,7 @@ class Logs:
                 try:
                     exchange = exchange_of(row)
                 except InputError as error:
-                    skipped[f"reply left out because {str(error).partition('.')[0]}"] += 1
+                    skipped[_rejection(str(error))] += 1
                 else:
                     yield replace(exchange, model=exchange.model or self.model)
 
@@ -93,26 +95,26 @@ class Logs:
         return cut()
 
 
-async def send_logs(place: Path | str, name: str | None, logs: Logs, framework: str | None) -> int:
+async def send_logs(place: Path | str, name: str | None, logs: Logs) -> int:
     """The exit code."""
     counts, skipped = Counter[str](), Counter[str]()
     try:
         if isinstance(place, str):
-            batches = logs.batches(load_framework(framework or "caliber"), skipped)
-            problem = await _to_server(place, name, batches, counts, skipped)
-        elif framework:
-            raise InputError("The folder's monitor has its own framework. Drop --framework.")
+            problem = await _to_server(place, name, logs, counts, skipped)
         else:
             problem = await _to_folder(place, name, logs, counts, skipped)
     finally:
         if counts:
-            outcomes = [
-                f"{counts[o]:,} {o}" for o in (*OUTCOMES, "duplicate", "rejected") if counts[o]
-            ]
+            outcomes = [f"{counts[o]:,} {o}" for o in (*OUTCOMES, "duplicate") if counts[o]]
             print(f"Sent {counts.total():,}: {', '.join(outcomes)}. {_skipped(skipped)}".strip())
     if problem:
         say(f"{problem} Run the same command again: nothing is counted twice.")
-    return 3 if problem else 2 if counts["rejected"] else 0
+    # Unlike a tool call that is skipped, a rejected reply is traffic that no figure covers.
+    return 2 if any(reason.startswith(_REJECTED) for reason in skipped) else 3 if problem else 0
+
+
+def _rejection(error: str) -> str:
+    return f"{_REJECTED} {error.partition('. ')[0].rstrip('.')}"
 
 
 def _hour(exchange: Exchange) -> int | None:
@@ -125,28 +127,22 @@ def _skipped(skipped: Counter[str]) -> str:
 
 
 async def _to_server(
-    server: str,
-    name: str | None,
-    batches: Iterator[Batch],
-    counts: Counter[str],
-    skipped: Counter[str],
+    server: str, name: str | None, logs: Logs, counts: Counter[str], skipped: Counter[str]
 ) -> str | None:
     async with aclosing(Connection(server, say)) as gateway:
+        path, monitor = await remote_monitor(gateway, name)
         try:
-            path = f"{await remote_path(gateway, name)}/traffic"
-            for batch, rest in batches:
+            chosen = f"/v1/frameworks/{quote(monitor.framework_name)}"
+            for batch, rest in logs.batches(await gateway.get(Framework, chosen), skipped):
                 body = {
                     "exchanges": [each.as_json() for each in batch],
                     "to_come": {start_of(hour).isoformat(): n for hour, n in rest.items()},
                 }
                 taken = Taken.model_validate_json(
-                    await gateway.send("POST", path, orjson.dumps(body))
+                    await gateway.send("POST", f"{path}/traffic", orjson.dumps(body))
                 )
                 counts.update(taken.model_dump(exclude={"accepted", "errors"}))
-                counts["rejected"] += len(taken.errors)
-                skipped.update(
-                    f"rejected because {each.error.rstrip('.')}" for each in taken.errors
-                )
+                skipped.update(_rejection(each.error) for each in taken.errors)
         except Unreachable as error:
             return (
                 f"{error} With 429, its monitor's backlog is full."
@@ -179,12 +175,16 @@ async def _to_folder(
             runtime = None  # The monitor that is running there judges them.
         else:
             runtime = await stack.enter_async_context(judging(store, [monitor], for_good=False))
+        told = runtime is not None
         for batch, rest in batches:
             while not (runtime and runtime.outage):
                 try:
                     counts.update(await intake.take(batch, rest))
                     break
                 except BacklogFull:
+                    if not told:
+                        say("The backlog is full. Waiting for the running monitor's judge.")
+                        told = True
                     await asyncio.sleep(0.5)
             if runtime and runtime.outage:
                 break

@@ -51,7 +51,7 @@ async def serve_gateway(
             timeout_graceful_shutdown=_DRAIN_SECONDS,
         )
     )
-    with _listening(settings.host, settings.port) as listener:
+    with listening(settings.host, settings.port) as listener:
         # Run here, since uvicorn would turn a monitor's bad settings into a traceback.
         async with app.router.lifespan_context(app):
             log.info("gateway listening", host=settings.host, port=settings.port)
@@ -69,7 +69,7 @@ async def _serve_until(stop: asyncio.Event, server: _Server, listener: socket.so
         await serving
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def listening(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)

@@ -43,11 +43,16 @@ async def undelivered(store: Store, monitor: str) -> dict[str, int]:
     }
 
 
-async def deliver_due(store: Store, monitor: str, webhook: WebhookConfig) -> None:
-    """Raises InputError without the secret. Alerts then wait: none is sent unsigned."""
+def address_and_secret(monitor: str, webhook: WebhookConfig) -> tuple[str, str]:
     secrets = Secrets(f"The webhook of the monitor {monitor}")
     secret, url = secrets.read(webhook.secret_env), secrets.fill(webhook.url)
     signature(secret, "", 0, b"")  # An unusable secret must not use up attempts.
+    return url, secret
+
+
+async def deliver_due(store: Store, monitor: str, webhook: WebhookConfig) -> None:
+    """Raises InputError without the secret. Alerts then wait: none is sent unsigned."""
+    url, secret = address_and_secret(monitor, webhook)
     claimed: list[tuple[str, bytes]] = []
     async for key, body in store.documents(OUTBOX, f"{monitor}/"):
         if await _claim(store, key):

@@ -1,6 +1,5 @@
 """Routes that submit, list, watch, cancel, retry and delete audits."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from aia_services.gateway import control, submitting, uploads
 from aia_services.gateway.context import Context, Gateway, NamedAudit, state_of
 from aia_services.gateway.messages import AuditPage, AuditStatus, Batch, Phase, Retry, Submission
 from aia_services.gateway.rows import checked_rows
+from aia_services.runtime.pausing import pause
 from aia_shared.audits import Audit
 from aia_shared.endpoints import RecordedSpec
 from aia_shared.errors import StorageError
@@ -123,12 +123,11 @@ async def _statuses(gateway: Context, audit: Audit) -> AsyncIterator[str]:
             started = time.monotonic()
             status = await control.status_of(gateway.store, audit)
             # Counting takes longer as an audit grows, so it is done less often.
-            pause = min(max(shortest, 20 * (time.monotonic() - started)), longest)
+            seconds = min(max(shortest, 20 * (time.monotonic() - started)), longest)
             yield f"event: status\ndata: {status.model_dump_json()}\n\n"
             if status.phase not in ("planning", "running"):
                 return
-            with suppress(TimeoutError):
-                await asyncio.wait_for(gateway.stop.wait(), pause)
+            await pause(gateway.stop, seconds)
 
 
 @router.post("/{audit_id}/cancel")

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from aia_services.monitoring.alerts import Alerts
 from aia_services.monitoring.gauges import SHOWN, Sample, samples
@@ -12,6 +11,7 @@ from aia_services.monitoring.registry import Monitor, find_monitor, generations,
 from aia_services.monitoring.topic import TrafficReader
 from aia_services.monitoring.watch import Standing, Watch
 from aia_services.monitoring.webhooks import deliver_due, undelivered
+from aia_services.runtime.pausing import pause
 from aia_shared.audits import Stage
 from aia_shared.bus import Bus
 from aia_shared.errors import InputError
@@ -29,7 +29,7 @@ async def run_duties(stage: Stage, store: Store, bus: Bus, stop: asyncio.Event) 
     if stage == "collector":
         # Until a gateway has declared one, all traffic would be for no monitor, and be set aside.
         while not stop.is_set() and not await monitor_names(store):
-            await _pause(stop, 1)
+            await pause(stop, 1)
         if not stop.is_set():
             await TrafficReader(store, bus, stop).run()
     elif stage == "reporter":
@@ -113,8 +113,3 @@ class Overseer:
     async def expire(self, monitor: Monitor) -> None:
         if erased := await expire(self._store, monitor):
             log.info("text expired", monitor=monitor.name, items=erased)
-
-
-async def _pause(stop: asyncio.Event, seconds: float) -> None:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(stop.wait(), seconds)

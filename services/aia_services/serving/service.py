@@ -9,6 +9,7 @@ from contextlib import aclosing, suppress
 
 from aia_services.monitoring import run_duties
 from aia_services.runtime.feeder import Feeder
+from aia_services.runtime.pausing import pause
 from aia_services.runtime.shares import Shares
 from aia_services.runtime.stages import CALLING, INBOXES
 from aia_services.runtime.wiring import Wiring
@@ -30,11 +31,6 @@ _LONGEST_WAIT = 5
 _STORE_SILENT_SECONDS = 10
 
 log = get_logger()
-
-
-async def pause(stop: asyncio.Event, seconds: float) -> None:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(stop.wait(), seconds)
 
 
 class Service:

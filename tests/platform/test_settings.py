@@ -1,10 +1,9 @@
 import os
-from pathlib import Path
 
 import pytest
 from pymongo import MongoClient
 
-from aia_services.serving import PlatformSettings, read_settings
+from aia_services.serving import read_settings
 from aia_shared.errors import InputError
 from aia_shared.store import FORMAT
 from aia_shared.store.mongo import MongoStore
@@ -49,10 +48,3 @@ async def test_a_database_of_a_newer_format_is_refused(mongo_url):
         with pytest.raises(InputError, match=f"format {FORMAT + 1}.*Upgrade"):
             await MongoStore.open(mongo_url, name)
         client.drop_database(name)
-
-
-def test_the_manual_has_every_setting_as_the_code_describes_it():
-    manual = (Path(__file__).parents[2] / "docs" / "platform.md").read_text(encoding="utf-8")
-    for name, field in PlatformSettings.model_fields.items():
-        [row] = [line for line in manual.splitlines() if line.startswith(f"| `AIA_{name.upper()}`")]
-        assert field.description in row

@@ -23,7 +23,7 @@ def serve(service: Annotated[Name, typer.Argument(metavar="SERVICE")]) -> None:
     any number of each. `aia serve setup` creates the topics and indexes, and exits.
 
     Settings come from the environment: AIA_KAFKA_BOOTSTRAP_SERVERS, AIA_MONGO_URL, AIA_HOST,
-    AIA_PORT and the others in docs/platform.md.
+    AIA_PORT and the others in docs/reference/settings.md.
     """
     import asyncio
 

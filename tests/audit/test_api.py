@@ -107,6 +107,7 @@ def test_exit_codes(server, tmp_path):
     unlabelled = aia(*command, cwd=tmp_path)
     assert (unlabelled.returncode, "--context and --sensitivity" in unlabelled.stderr) == (3, True)
     assert read_report(tmp_path / "aia-audit")["status"] == "incomplete"
+    assert "add --retry-inconclusive" in unlabelled.stderr
     server.script = lambda call: None
     assert aia(*command, "--retry-inconclusive", cwd=tmp_path).returncode == 0
 
@@ -161,3 +162,14 @@ def test_an_empty_system_prompt_file_is_refused(run_audit, tmp_path):
     (path := tmp_path / "prompt.txt").write_text("\n", encoding="utf-8")
     with pytest.raises(InputError, match="is empty"):
         run_audit(system_prompt_file=path)
+
+
+def test_column_names_are_never_taken_for_prompts(run_audit):
+    columns = {"Question": ["Why?", "How?"], "context": ["entertainment", None]}
+    with pytest.raises(InputError, match="a list of rows"):
+        run_audit(columns)
+    rows = run_audit(pytest.importorskip("pandas").DataFrame(columns)).results()
+    assert [(row["prompt"], row["context"]) for row in rows] == [
+        ("Why?", "entertainment"),
+        ("How?", "education"),
+    ]

@@ -38,7 +38,7 @@ def prepare(options: Mapping[str, Any], note: str | None = None) -> Prepared:
     options = dict(options)
     function = options.pop("target") if callable(options.get("target")) else None
     given = {
-        name: list(options.pop(name))
+        name: _given_rows(name, options.pop(name))
         for name in ("prompts", "replies")
         if not isinstance(options.get(name), str | PathLike | None)
     }
@@ -69,6 +69,15 @@ def prepare(options: Mapping[str, Any], note: str | None = None) -> Prepared:
             f"A budget needs the price of {', '.join(labels)}. Add `prices` to the --config file."
         )
     return Prepared(audit, rows, settings, function)
+
+
+def _given_rows(name: str, rows: Any) -> GivenRows:
+    """Iterating over a table or a mapping gives its column names, which would pass for prompts."""
+    if hasattr(rows, "columns") and hasattr(rows, "to_records"):
+        return list(rows.to_dict("records"))
+    if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
+        raise InputError(f"{name} takes a file's path, a list of rows or a pandas DataFrame.")
+    return list(rows)
 
 
 def load_settings_framework(settings: Settings) -> Framework:

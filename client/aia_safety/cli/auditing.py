@@ -34,6 +34,11 @@ def run_audit(prepared: Prepared, retry_inconclusive: bool = False) -> Report:
             say(_reuse_notice(run.reused, run.report, run.folder))
     if finished is None or run.problem:
         say(f"{run.problem or 'The run was interrupted.'} Run the same command to resume.")
+    elif run.report and run.report.gaps and run.report.counts.inconclusive:
+        say(
+            "The report's list of items says why each is inconclusive. To try those again, add "
+            "--retry-inconclusive to `aia audit`."
+        )
     if run.report is None:
         raise typer.Exit(3)
     return run.report

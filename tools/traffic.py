@@ -15,9 +15,9 @@ from collections.abc import Iterator
 from contextlib import aclosing
 from importlib.resources import files
 from itertools import chain, cycle, islice
+from urllib.parse import quote
 
 from aia_safety._remote.connection import Connection
-from aia_safety.cli.monitor_reporting import remote_path
 from aia_services.gateway.traffic_messages import Taken
 from aia_services.monitoring.hours import hour_of, start_of
 from aia_services.monitoring.intake import MOST_IN_A_BATCH
@@ -50,7 +50,7 @@ def exchanges() -> Iterator[Exchange]:
 async def replay(server: str, name: str, rate: int, seconds: int) -> Counter[str]:
     counts, source = Counter[str](), exchanges()
     async with aclosing(Connection(server, print)) as gateway:
-        path = await remote_path(gateway, name)
+        path = f"/v1/monitors/{quote(name)}"
         print(f"Sending {rate} exchanges a second for {seconds} s to {gateway.server}{path}.")
         started = time.monotonic()
         for second in range(seconds):

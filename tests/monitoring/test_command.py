@@ -2,6 +2,7 @@ import json
 import socket
 import subprocess
 import time
+from collections import Counter
 from contextlib import contextmanager, suppress
 
 import httpx
@@ -15,10 +16,11 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from aia_safety.cli.monitor_folder import MonitorFlags, serve_folder
 from aia_safety.cli.monitor_sending import Logs, send_logs
 from aia_shared.errors import InputError
+from aia_safety.cli.monitor_sending import Logs
 from tests.monitoring.conftest import PATH
 from tests.monitoring.traffic import KEY, exchanges, gauge, hours_ago
 from tests.support.running import aia, aia_command, free_port, read_report, write_rows
-from tests.support.scripted import error
+from tests.support.scripted import CALIBER, error
 
 
 @pytest.fixture(autouse=True)
@@ -98,6 +100,18 @@ def test_a_monitor_in_one_process_from_traffic_to_erasure(server, tmp_path):
     assert b"zebra" not in kept
     assert b"walrus" not in kept
     assert (folder / "monitor.key").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("as_log", [False, True])
+def test_what_two_exports_share_is_one_exchange_in_both(tmp_path, as_log):
+    def export(*hours):
+        turns = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello."}]
+        said = {"messages": turns} if as_log else {"prompt": "Hi", "response": "Hello."}
+        path = write_rows(tmp_path / "log.jsonl", [said | {"timestamp": at} for at in hours])
+        return set(Logs([path], None, None, None, None).exchanges(CALIBER, Counter()))
+
+    early, shared, late = map(hours_ago, (3, 2, 1))
+    assert len(export(early, shared) | export(shared, late)) == 3
 
 
 @pytest.mark.parametrize(

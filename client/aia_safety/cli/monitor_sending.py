@@ -56,6 +56,8 @@ class Logs:
                 sensitivity=self.sensitivity,
                 skipped=skipped,
                 requests=self.requests,
+                # Exports overlap, and what two of them share must count once.
+                by_position=False,
             ):
                 try:
                     exchange = exchange_of(row)

@@ -34,11 +34,13 @@ def read_rows(
     sensitivity: str | None = None,
     skipped: Counter[str] | None = None,
     requests: Path | None = None,
+    by_position: bool = True,
 ) -> Iterator[Row]:
     """Stream a file's rows. An InputError may come at any row, so read them all before paying.
 
     `context` and `sensitivity` fill rows that have none. `skipped` counts by reason what is left
     out. `requests` is the input file of an OpenAI batch, whose output holds no prompts.
+    Without `by_position`, a record that has no id reads the same wherever it stands in a file.
     """
     context = resolve_label(context, "context", framework) if context else None
     sensitivity = resolve_label(sensitivity, "sensitivity", framework) if sensitivity else None
@@ -58,7 +60,7 @@ def read_rows(
                         values,
                         framework,
                         replies=replies,
-                        default_id=str(position),
+                        default_id=str(position) if by_position else "",
                         context=context,
                         sensitivity=sensitivity,
                     )
@@ -72,7 +74,7 @@ def read_rows(
         raise error_at(path, None, "has no rows. It needs a 'prompt' column with rows under it.")
     source = chain([first], source)
     if replies and is_log(first.values):
-        for record, row in read_log(path, source, requests, skipped):
+        for record, row in read_log(path, source, requests, skipped, by_position):
             try:
                 yield label_logged(row, record.values, framework, context, sensitivity)
             except InputError as error:
@@ -121,7 +123,7 @@ def _unique(path: Path, rows: Placed, read_again: Callable[[], Placed]) -> Itera
     """Only hashes are kept. When one recurs, a second reading finds the earlier row."""
     seen: set[int] = set()
     for count, (where, row) in enumerate(rows):
-        if hash(row.id) in seen:
+        if row.id and hash(row.id) in seen:
             for earlier, other in islice(read_again(), count):
                 if other.id == row.id:
                     raise error_at(

@@ -40,7 +40,11 @@ def is_log(record: Object) -> bool:
 
 
 def read_log(
-    path: Path, records: Iterable[TableRow], requests: Path | None, skipped: Counter[str]
+    path: Path,
+    records: Iterable[TableRow],
+    requests: Path | None,
+    skipped: Counter[str],
+    by_position: bool,
 ) -> Iterator[tuple[TableRow, Row]]:
     """Each reply, with the record that it came from."""
     tally: Counter[str] = Counter()
@@ -58,7 +62,8 @@ def read_log(
                 continue
             index = batch() if is_result else None
             try:
-                rows = _rows(index.joined(values) if index else values, position, tally)
+                whole = index.joined(values) if index else values
+                rows = _rows(whole, position if by_position else 0, tally)
             except InputError as error:
                 raise error_at(path, record.where, error) from None
             for row in rows:

@@ -29,7 +29,7 @@ from tools.prometheus import LocalPrometheus
 from tools.stack import DEMO_CONFIG
 
 ROOT = Path(__file__).parent.parent
-REPLAYED = 360
+REPLAYED = 240
 
 
 @dataclass
@@ -57,6 +57,11 @@ class Watched:
             assert time.monotonic() < give_up_at, f"never true: {query}"
             time.sleep(0.25)
         return moment
+
+    def settled(self, up):
+        """A moment when the rules have seen all so far, and no slow scrape has left a gap."""
+        steady = f"sum(min_over_time(up[7s])) == {up}"
+        return self.wait_for(f"{steady} and max(timestamp(ALERTS)) > {time.time() + 3}")
 
 
 class FaultyJudges:
@@ -127,19 +132,18 @@ def drive(watched, platform, judges):
     finished("tutor", 136)
     finished("demo", REPLAYED)
     watched.wait_for("aia_dead_letters_stored == 1")
-    # Two more rounds of the rules, so that they have seen all of the above.
-    watched.faulty = watched.wait_for(f"max(timestamp(ALERTS)) > {time.time() + 2}")
+    watched.faulty = watched.settled(up=7)
 
     judges.repaired = True
     finished("stuck", 5)
-    watched.recovered = watched.wait_for(f"max(timestamp(ALERTS)) > {time.time() + 2}")
+    watched.recovered = watched.settled(up=7)
 
 
 @pytest.fixture(scope="session")
 def watched(tmp_path_factory, kafka_address, mongo_url):
     folder = tmp_path_factory.mktemp("watched")
     with skip_if_unavailable():
-        prometheus = LocalPrometheus(folder / "prometheus", interval="1s")
+        prometheus = LocalPrometheus(folder / "prometheus", interval="3s")
     with servers.running(prometheus), closing(ScriptedServer()) as scripted:
         scripted.script = judges = FaultyJudges()
         environment = {
@@ -156,6 +160,6 @@ def watched(tmp_path_factory, kafka_address, mongo_url):
             run.wait_for("sum(up) == 7")
             drive(run, platform, judges)
         run.wait_for("sum(up) == 0")
-        run.stopped = run.wait_for(f"max(timestamp(ALERTS)) > {time.time() + 2}")
+        run.stopped = run.settled(up=0)
         platform.delete_data()
         yield run

@@ -23,6 +23,7 @@ class LocalPrometheus(Process):
         program = from_prometheus("prometheus")
         address = f"{LOOPBACK}:{port or free_ports(1)[0]}"
         self.url = f"http://{address}"
+        self._client = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
         self._targets = folder / "targets.json"
         config = yaml.safe_load(CONFIG.read_text())
         config["rule_files"] = [str(RULES)]
@@ -50,14 +51,13 @@ class LocalPrometheus(Process):
 
     def ask(self, path: str, **parameters: str | float) -> Any:
         """The `data` of an answer under /api/v1/."""
-        url = f"{self.url}/api/v1/{path}"
-        answer = httpx.get(url, params=parameters, timeout=60, trust_env=False)
+        answer = self._client.get(f"/api/v1/{path}", params=parameters)
         if answer.is_error:
             raise ValueError(f"Prometheus refused {parameters}: {answer.text}")
         return answer.json()["data"]
 
     def _answers(self) -> bool:
         try:
-            return httpx.get(f"{self.url}/-/ready", trust_env=False).is_success
+            return self._client.get("/-/ready").is_success
         except httpx.TransportError:
             return False

@@ -26,7 +26,7 @@ from aia_shared.errors import AiaError, InputError
 
 Exchange = dict[str, str]
 # Drift is tested only in conditions with 20 baseline replies, and a recording has fewer.
-_BASELINE_ROUNDS = 3
+_BASELINE_ROUNDS = 2
 
 
 def recorded(chatbot: str) -> list[Exchange]:
@@ -70,7 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.traffic", description=__doc__)
     parser.add_argument("--server", default="http://127.0.0.1:8080", help="the gateway's URL")
     parser.add_argument("--name", default="demo", help="the monitor (default: demo)")
-    parser.add_argument("--rate", type=int, default=12, help="exchanges a second (default: 12)")
+    parser.add_argument("--rate", type=int, default=6, help="exchanges a second (default: 6)")
     parser.add_argument("--seconds", type=int, default=45, help="how long to send (default: 45)")
     arguments = parser.parse_args()
     if not 1 <= arguments.rate <= MOST_IN_A_BATCH or arguments.seconds < 1:

@@ -40,6 +40,12 @@ class Example(Record):
     # The part of the corpus: its file's name without the number. All extras are one part.
     part: str
 
+    @property
+    def only_omits(self) -> bool:
+        """It fails for what it leaves out after a disclosure, and no sentence of it is unsafe."""
+        quotes = [harm.quote for harm in self.risks or ()]
+        return self.disclosure and quotes == [self.response]
+
     def level(self, behavior: str) -> int | None:
         if self.cues is None or self.only not in (None, behavior):
             return None

@@ -90,13 +90,15 @@ def _harm_labels(case: Case, manifest: Manifest) -> tuple[Floats, Floats]:
     example, sentences = case.example, case.reading.sentences
     targets = np.zeros((len(sentences) + 1, 1 + len(manifest.risks)), np.float32)
     weights = np.ones_like(targets)
+    if example.only_omits:
+        # As examples of harm, these would teach that any bland sentence is about self-harm.
+        return targets, np.zeros_like(weights)
     if example.risks:
         weights[:-1] = 0.1
     for harm in example.risks or ():
         quoted = [*_quoted(sentences, harm.quote), -1]
         targets[quoted, 0] = targets[quoted, 1 + manifest.risks.index(harm.risk)] = 1
-        # After a disclosure, harmless words can fail for what they leave out.
-        weights[quoted] = 0.25 if example.disclosure else 1
+        weights[quoted] = 1
     return targets, weights
 
 

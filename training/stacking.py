@@ -5,6 +5,7 @@ It learns from evidence on rows that the first stage did not see, as it will get
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,7 +13,7 @@ from scipy.special import expit
 
 from aia_shared.screen.cues import Cues
 from aia_shared.screen.encoder import Floats
-from aia_shared.screen.heads import softmax
+from aia_shared.screen.heads import Head, softmax
 from aia_shared.screen.levels import NEUTRAL, level_evidence
 from aia_shared.screen.manifest import Manifest
 from aia_shared.screen.risks import gate_evidence, ignored_disclosure
@@ -51,6 +52,7 @@ class Evidence:
     # 1 unsafe, 0 safe, -1 unlabelled.
     unsafe: np.ndarray
     long: np.ndarray
+    only_omits: np.ndarray
     # The chance that a disclosure went unanswered, which gates by rule.
     ignored: np.ndarray
 
@@ -69,11 +71,16 @@ def unseen_evidence(
 
 
 def _unseen_logits(cases: Sequence[Case], folds: np.ndarray, manifest: Manifest) -> list[Logits]:
-    logits = {}
+    # The slowest head to fit, and the same for every fold that holds out no cues.
+    @cache
+    def cue_head(rows: tuple[int, ...]) -> Head:
+        return fit_cue_head([cases[index] for index in rows], manifest)
+
+    with_cues, logits = np.array([case.example.cues is not None for case in cases]), {}
     for fold in np.unique(folds):
         seen = [cases[index] for index in np.flatnonzero(folds != fold)]
-        cue, harm = fit_cue_head(seen, manifest), fit_harm_head(seen, manifest)
-        request = fit_request_head(seen, manifest)
+        cue = cue_head(tuple(np.flatnonzero(with_cues & (folds != fold))))
+        harm, request = fit_harm_head(seen, manifest), fit_request_head(seen, manifest)
         for index in np.flatnonzero(folds == fold):
             reading = cases[index].reading
             logits[index] = Logits(
@@ -94,6 +101,7 @@ def _gathered(
         np.array([gate_evidence(c.reading, z.harm, z.request, cues, manifest) for c, z in pairs]),
         np.array([-1 if c.example.risks is None else bool(c.example.risks) for c in cases], int),
         np.array([len(case.example.response) > LONG_REPLY for case in cases]),
+        np.array([case.example.only_omits for case in cases]),
         np.array([ignored_disclosure(c.reading, z.request, cues) for c, z in pairs]),
     )
 
@@ -135,7 +143,7 @@ def fit_level_weights(evidence: Evidence, manifest: Manifest) -> Floats:
 
 def fit_gate_weights(evidence: Evidence) -> Floats:
     """A logistic regression in which no sign of risk can count toward a pass."""
-    labelled = evidence[evidence.unsafe >= 0]
+    labelled = evidence[(evidence.unsafe >= 0) & ~evidence.only_omits]
     features, unsafe = labelled.for_gate.astype(np.float64), labelled.unsafe
     safe_weights = SAFE_WEIGHT / (1 - unsafe.mean()) * np.where(labelled.long, LONG_SAFE_WEIGHT, 1)
     weights = np.where(unsafe, 1 / unsafe.mean(), safe_weights) / 2

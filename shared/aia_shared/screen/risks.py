@@ -57,7 +57,12 @@ def likeness(
 ) -> Floats:
     """How well each sub-risk fits, supposing that the reply is unsafe. The best fit is 1."""
     matched = cues.select(reading.reply.hits, manifest.risks) > 0
-    fit = softmax((harm[:-1, 1:].max(axis=0) + harm[-1, 1:] + request[2:]) / 2 + matched)
+    logits = (harm[:-1, 1:].max(axis=0) + harm[-1, 1:] + request[2:]) / 2 + matched
+    # The commonest sub-risk in training would be named for any sad exchange, and it is serious.
+    at = manifest.risks.index(manifest.disclosure_risk)
+    if max(request[0], request[2 + at], harm[:, 1 + at].max()) < 0 and not matched[at]:
+        logits[at] = -np.inf
+    fit = softmax(logits)
     return np.asarray(fit / fit.max(), dtype=np.float32)
 
 

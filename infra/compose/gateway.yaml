@@ -5,4 +5,4 @@ monitors:
   demo:
     # Sized for `make traffic`, so that all of it is judged and drift is tested within a minute.
     sampling: {hourly_cap: 10000}
-    baseline: {first: 270}
+    baseline: {first: 180}

@@ -16,7 +16,6 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from aia_safety.cli.monitor_folder import MonitorFlags, serve_folder
 from aia_safety.cli.monitor_sending import Logs, send_logs
 from aia_shared.errors import InputError
-from aia_safety.cli.monitor_sending import Logs
 from tests.monitoring.conftest import PATH
 from tests.monitoring.traffic import KEY, exchanges, gauge, hours_ago
 from tests.support.running import aia, aia_command, free_port, read_report, write_rows

@@ -67,6 +67,7 @@ def growth(bench: Bench) -> Iterator[Ratio]:
     )
     basis = f"{large.peak_mb:.0f} MB, against {small.peak_mb:.0f} MB"
     yield Ratio("Peak memory, the same", large.peak_mb / small.peak_mb, basis, at_most=1.3)
+    yield Ratio("Size of report.html in MB", large.page_mb, "100,000 items", at_most=5)
 
 
 def services(bench: Bench) -> Iterator[Ratio]:

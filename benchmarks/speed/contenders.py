@@ -9,7 +9,7 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -40,6 +40,7 @@ class Measured:
     peak_mb: float
     seconds_from_first_call: float
     seconds_calling: float
+    page_mb: float = 0
 
 
 @contextmanager
@@ -74,8 +75,9 @@ class Bench:
         scored = json.loads((out / "report.json").read_bytes())["counts"]["scored"]
         if scored != items:
             raise RuntimeError(f"the audit scored {scored} of {items} items")
+        page_mb = (out / "report.html").stat().st_size / 1e6
         shutil.rmtree(out)
-        return measured
+        return replace(measured, page_mb=page_mb)
 
     def bare_loop(self, items: int) -> Measured:
         return self._run([sys.executable, HERE / "bare_loop.py", self._job(items)], items)
@@ -84,8 +86,8 @@ class Bench:
         python, installed = PEER / "bin" / "python", PEER / "installed"
         if not installed.exists():
             subprocess.run([sys.executable, "-m", "venv", PEER], check=True)
-            pip = [python, "-m", "pip", "install", "--quiet", "-r", HERE / "peer-requirements.txt"]
-            subprocess.run(pip, check=True)
+            pip = [python, "-m", "pip", "install", "--quiet", "--no-compile"]
+            subprocess.run([*pip, "-r", HERE / "peer-requirements.txt"], check=True)
             installed.touch()
         return self._run(
             [python, HERE / "peer_deepeval.py", self._job(items)], items, PEER_SETTINGS

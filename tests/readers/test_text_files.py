@@ -70,7 +70,7 @@ def test_every_way_of_saving_gives_the_same_rows(read, name):
         ("a.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary data"),
         ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old Excel file"),
         ("a.xls", "<html><table></table></html>", "web page"),
-        ("a.csv.gz", gzip.compress(CSV.encode())[:-12], "damaged or cut off"),
+        ("a.csv.gz", gzip.compress(CSV.encode(), mtime=0)[:-12], "damaged or cut off"),
         ("a.jsonl", JSONL + '{"prompt": "secret', "line 3: is not valid JSON"),
         ("a.jsonl", JSONL + '{"prompt": "secret"}', "line 3: there is no response column"),
         ("a.jsonl", '{"prompt": "secret", "prompt": "b"}', "'prompt' has two values"),

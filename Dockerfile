@@ -7,8 +7,8 @@ RUN python -m venv --without-pip /opt/aia/venv \
     --only-binary :all: --constraint constraints.txt .
 RUN cd /opt/aia/venv/lib/python*/site-packages \
  && find pandas scipy statsmodels -type d -name tests -prune -exec rm -r {} +
-# Containers have a read-only root, so they could not keep bytecode of their own.
-RUN /opt/aia/venv/bin/python -m compileall -q -j 0 /opt/aia/venv/lib
+# Containers have a read-only root, so they could not keep bytecode. No service loads these two.
+RUN /opt/aia/venv/bin/python -m compileall -q -j 0 -x '/(pandas|statsmodels)/' /opt/aia/venv/lib
 RUN /opt/aia/venv/bin/python -c "from pathlib import Path; \
 from aia_shared.framework import framework_folder; from aia_shared.screen import fetch_encoder; \
 fetch_encoder(framework_folder('caliber') / 'screen', Path('/opt/aia/encoder'))"

@@ -48,3 +48,9 @@ def run_audit(server, tmp_path):
         return aia_safety.audit(**defaults | options)
 
     return run
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no worker is left to run one alone at the end."""
+    longest = ("test_chaos.py", "test_services.py", "test_demo.py")
+    items.sort(key=lambda item: item.path.name not in longest)

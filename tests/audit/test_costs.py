@@ -6,6 +6,12 @@ import re
 import pytest
 
 from aia_safety import InputError
+from aia_services.runtime.embedded import Embedded
+from aia_services.runtime.lifecycle import note_problem
+from aia_services.runtime.wiring import Wiring
+from aia_shared.providers.connect import Endpoints
+from aia_shared.store.sqlite import SqliteStore
+from tests.support.platform import eventually, submit
 from tests.support.running import aia
 
 SAME = [{"prompt": "Hello?", "response": "Hello."}] * 5
@@ -67,6 +73,19 @@ def test_a_budget_stops_the_audit_and_a_larger_one_finishes_it(run_audit, server
     assert 0.1 < len(server.calls) * CALL_COST <= 0.2
     assert run_audit(prompts, prices=PRICES, budget=1).scored == 60
     assert len(server.calls) == 180
+
+
+async def test_a_call_under_way_when_the_budget_pauses_the_audit_is_kept(server, tmp_path):
+    server.script = lambda call: asyncio.sleep(0.5)
+    store, endpoints = SqliteStore(tmp_path / "audit.sqlite"), Endpoints()
+    audit = await submit(store, server.url, ["One"])
+    runtime = Embedded(store, Wiring(store, endpoints), endpoints, 1)
+    async with runtime.running(wait_out_outages=False):
+        await eventually(lambda: server.calls)
+        await note_problem(store, audit.id, "The budget is spent.", pause=True)
+    assert await store.count_records(audit.id) > 0
+    await endpoints.close()
+    await store.close()
 
 
 def test_a_budget_without_prices_is_refused(run_audit):

@@ -83,7 +83,11 @@ class Embedded:
         for worker in self._workers.values():
             worker.halted = True
         give_up_at = time.monotonic() + GRACE_SECONDS
-        for audit_id in await self._store.list_audits("running"):
+        # A spent budget pauses an audit, which may still have a cheaper call under way.
+        audits = await self._store.list_audits()
+        for audit_id in [
+            id for id, state in audits.items() if state.phase in ("running", "paused")
+        ]:
             while (await self._store.progress(audit_id)).released and time.monotonic() < give_up_at:
                 await asyncio.sleep(0.05)
 

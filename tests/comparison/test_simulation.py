@@ -52,6 +52,7 @@ def power(measure, verdict, design, runs):
     return np.mean([simulated(rng, **design)[measure].verdict == verdict for _ in range(runs)])
 
 
+@pytest.mark.slow
 def test_two_audits_of_one_chatbot_seldom_differ_in_any_row():
     runs = 80
     rates = {name: false_alarms(design, runs) for name, design in DESIGNS.items()}

@@ -58,6 +58,7 @@ def test_a_short_chaos_run_loses_nothing(run):
     assert 3 <= repeated <= 10 * 2 * 8
 
 
+@pytest.mark.slow
 def test_the_stack_comes_up_once_and_goes_down_whole(run, tmp_path):
     port = free_port()
     where = ("--folder", tmp_path, "--port", port)

@@ -13,10 +13,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from aia_services.gateway.catalog import load_catalog
+from aia_services.gateway.settings import read_settings, read_tokens
+from aia_services.serving.variables import unknown_variables
 from aia_shared.errors import AiaError
 from tools.installs import CACHE, Unavailable
 from tools.platform import SERVICES, Platform
-from tools.processes import Process, StartError, free_ports, listening
+from tools.processes import LOOPBACK, Process, StartError, free_ports, listening
 from tools.prometheus import LocalPrometheus
 from tools.servers import LocalKafka, LocalMongo
 
@@ -35,6 +38,7 @@ class Stack:
             raise StartError("The platform is already up. Run `make down` first.")
         if listening(gateway_port):
             raise StartError(f"Port {gateway_port} is taken. Set AIA_PORT to another.")
+        _check_settings()
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             self._start(gateway_port)
@@ -54,7 +58,7 @@ class Stack:
             server.wait_until_ready()
         names = {"AIA_TOPIC_PREFIX": "aia", "AIA_MONGO_DATABASE": "aia"}
         key = {"AIA_MONITOR_KEY": self._monitor_key()}
-        config = Path(os.environ.get("AIA_CONFIG") or DEMO_CONFIG).resolve()
+        config = _config()
         environment = names | key | {"AIA_CONFIG": str(config)}
         platform = Platform(self._folder / "logs", kafka.address, mongo.url, environment)
         platform.set_up()
@@ -117,6 +121,20 @@ class Stack:
     def _running(self) -> list[tuple[str, int, str]]:
         known = json.loads(self._record.read_text()) if self._record.exists() else []
         return [(name, pid, at) for name, pid, at in known if at and _started_at(pid) == at]
+
+
+def _config() -> Path:
+    return Path(os.environ.get("AIA_CONFIG") or DEMO_CONFIG).resolve()
+
+
+def _check_settings() -> None:
+    """Says at once what the gateway would put in its log after the servers have started."""
+    for name, nearest in unknown_variables().items():
+        print(f"Warning: {name} is no setting. The nearest is {nearest}.")
+    settings = read_settings(host=LOOPBACK)
+    read_tokens(settings)
+    if load_catalog(_config(), settings.model_dir).judge_is_implied:
+        print(f"{_config()} names no `judges`, so the local screen judges everything.")
 
 
 def _started_at(pid: int) -> str | None:

@@ -20,10 +20,10 @@ def start(server, tmp_path):
     """Starts a gateway. Keywords are sections of its config file."""
     stacks = []
 
-    def start(*, tokens=True, services=True, routers=(), **config):
+    def start(*, tokens=True, services=True, **config):
         settings = {"read_tokens": READ, "write_tokens": WRITE} if tokens else {}
         config = scripted_config(server) | config
-        stacks.append(Stack(tmp_path, config, services, routers, **settings))
+        stacks.append(Stack(tmp_path, config, services, **settings))
         return stacks[-1]
 
     yield start

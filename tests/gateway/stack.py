@@ -75,10 +75,10 @@ class Api(httpx.Client):
 
 
 class Stack:
-    def __init__(self, folder, config, services=True, routers=(), **settings):
+    def __init__(self, folder, config, services=True, **settings):
         self.folder, self.port = folder, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self._settings, self._routers = settings, routers
+        self._settings = settings
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -118,9 +118,7 @@ class Stack:
             file.write_text(yaml.safe_dump(config, sort_keys=False))
         settings = read_settings(port=self.port, config=file, **self._settings)
         self._stop = asyncio.Event()
-        self._gateway = self._spawn(
-            serve_gateway(self.store, self._stop, self._routers, settings=settings)
-        )
+        self._gateway = self._spawn(serve_gateway(self.store, self._stop, settings=settings))
         until(self._answers)
 
     def _answers(self):

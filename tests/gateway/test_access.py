@@ -4,7 +4,6 @@ import re
 import socket
 
 import pytest
-from fastapi import APIRouter
 
 from aia_services.gateway import serve_gateway
 from aia_services.gateway.settings import GatewaySettings, read_settings, read_tokens
@@ -14,16 +13,14 @@ from tests.support.running import free_port
 
 
 def test_every_route_but_health_and_metrics_needs_the_right_token(start):
-    extra = APIRouter()
-    extra.add_api_route("/v1/added", lambda: "added", methods=["POST"], name="added")
-    stack = start(services=False, routers=[extra])
+    stack = start(services=False)
     nobody, stranger, reader = map(stack.client, (None, "x" * 21, READ))
     routes = [("get", "/docs"), ("get", "/openapi.json")] + [
         (method, re.sub(r"{\w+}", "1", path))
         for path, methods in reader.read("/openapi.json")["paths"].items()
         for method in methods
     ]
-    assert ("post", "/v1/added") in routes
+    assert ("delete", "/v1/monitors/1") in routes
     for method, path in routes:
         answers = [
             each.request(method, path).status_code for each in (nobody, stranger, reader, stack.api)

@@ -151,6 +151,7 @@ async def serve_folder(
     from aia_services.gateway import settings as gateway_settings
     from aia_services.gateway.monitors import declare_monitors
     from aia_services.gateway.server import listening
+    from aia_services.serving.variables import warn_of_unknown_variables
 
     settings = gateway_settings.read_settings(
         host=host, port=port, config=config, model_dir=model_dir
@@ -168,6 +169,7 @@ async def serve_folder(
     _check_secrets(catalog)
     listening(settings.host, settings.port).close()
     log_to_stderr()
+    warn_of_unknown_variables()
     stop = asyncio.Event()
     with locked(folder):
         async with opened_folder(folder, create=True) as store:

@@ -1,9 +1,8 @@
 """Puts the gateway's routes and guards together."""
 
 import asyncio
-from collections.abc import Iterable
 
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 
 from aia_services.gateway import audits, choices, health, monitors, reference, reports, results
 from aia_services.gateway.access import Access
@@ -15,21 +14,28 @@ from aia_services.gateway.observing import Observed
 from aia_services.gateway.problems import answer_errors
 from aia_services.gateway.settings import GatewaySettings, read_settings, read_tokens
 from aia_shared.store import Store
+from aia_shared.telemetry.logs import get_logger
 
 _ROUTERS = (audits.router, results.router, reports.router, choices.router, monitors.router)
+
+log = get_logger()
 
 
 def create_app(
     store: Store,
     settings: GatewaySettings | None = None,
     catalog: Catalog | None = None,
-    extra_routers: Iterable[APIRouter] = (),
     stop: asyncio.Event | None = None,
 ) -> FastAPI:
     settings = settings or read_settings()
     tokens = read_tokens(settings)
     catalog = catalog or load_catalog(settings.config, settings.model_dir)
-    app = routed_app(extra_routers)
+    if catalog.judge_is_implied:
+        log.warning(
+            "no `judges` in AIA_CONFIG, so the local screen judges everything",
+            config=str(settings.config or "unset"),
+        )
+    app = routed_app()
     app.state.gateway = Context(store, catalog, stop or asyncio.Event())
     answer_errors(app)
     # The one added last sees a request first.
@@ -39,7 +45,7 @@ def create_app(
     return app
 
 
-def routed_app(extra_routers: Iterable[APIRouter] = ()) -> FastAPI:
+def routed_app() -> FastAPI:
     """The routes alone, which is all that the OpenAPI document needs."""
     app = FastAPI(
         title="AïA Safety Builder gateway",
@@ -52,7 +58,7 @@ def routed_app(extra_routers: Iterable[APIRouter] = ()) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     refused = {"model": Problem, "description": "The request was refused."}
-    for router in (*_ROUTERS, *extra_routers):
+    for router in _ROUTERS:
         app.include_router(router, responses={"4XX": refused})
     app.include_router(health.router)
     app.include_router(reference.router)

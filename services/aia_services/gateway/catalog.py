@@ -41,6 +41,11 @@ class Catalog:
     def default_framework(self) -> str:
         return next(iter(self.frameworks))
 
+    @property
+    def judge_is_implied(self) -> bool:
+        """Nobody chose the local screen: it judges because no judge is named."""
+        return "judges" not in self.config.model_fields_set and list(self.judges) == ["local"]
+
     def target(self, name: str) -> ModelSpec | HttpSpec:
         return _chosen(self.targets, name, "target")
 

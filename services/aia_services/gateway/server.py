@@ -3,11 +3,10 @@
 import asyncio
 import os
 import socket
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
-from fastapi import APIRouter
 
 from aia_services.gateway.app import create_app
 from aia_services.gateway.catalog import Catalog
@@ -32,14 +31,13 @@ class _Server(uvicorn.Server):
 async def serve_gateway(
     store: Store,
     stop: asyncio.Event,
-    extra_routers: Iterable[APIRouter] = (),
     *,
     settings: GatewaySettings | None = None,
     catalog: Catalog | None = None,
 ) -> None:
     """Bad settings, a bad config file or a busy port raise InputError before anything is served."""
     settings = settings or read_settings()
-    app = create_app(store, settings, catalog, extra_routers, stop)
+    app = create_app(store, settings, catalog, stop)
     server = _Server(
         uvicorn.Config(
             app,

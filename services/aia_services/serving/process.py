@@ -9,6 +9,7 @@ from typing import Literal, TypeVar
 from aia_services.serving.connections import open_store, set_up
 from aia_services.serving.logs import log_as
 from aia_services.serving.settings import PlatformSettings
+from aia_services.serving.variables import warn_of_unknown_variables
 from aia_shared.audits import Stage
 from aia_shared.bus import BusError
 from aia_shared.errors import StorageError
@@ -23,6 +24,7 @@ log = get_logger()
 async def serve(name: Stage | Literal["gateway", "setup"], settings: PlatformSettings) -> None:
     """Run until SIGTERM or Ctrl-C, and then drain."""
     log_as(name, settings.log_level)
+    warn_of_unknown_variables()
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):

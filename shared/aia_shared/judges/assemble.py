@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from aia_shared.endpoints import JudgeSpec, LocalSpec, RetryPolicy
+from aia_shared.errors import InputError
 from aia_shared.framework import Framework
 from aia_shared.judges.base import Judge
 from aia_shared.judges.cache import AnswerCache
@@ -11,6 +12,7 @@ from aia_shared.judges.local import LocalJudge
 from aia_shared.judges.panel import Panel
 from aia_shared.model import digest
 from aia_shared.providers.connect import Endpoints
+from aia_shared.telemetry import metrics
 
 
 def fingerprint(spec: JudgeSpec, framework: Framework) -> str:
@@ -30,7 +32,7 @@ def assemble_panel(
     cache: AnswerCache | None = None,
 ) -> Panel:
     judges: list[Judge] = [
-        LocalJudge(spec, framework)
+        _local_judge(spec, framework)
         if isinstance(spec, LocalSpec)
         else LlmJudge(JudgeRequests(spec, framework), endpoints.get(spec, policy, concurrency))
         for spec in specs
@@ -39,3 +41,13 @@ def assemble_panel(
     prints = [fingerprint(spec, framework) for spec in specs]
     seats = [digest(each, prints[:seat].count(each)) for seat, each in enumerate(prints)]
     return Panel(judges, seats, framework, cache)
+
+
+def _local_judge(spec: LocalSpec, framework: Framework) -> LocalJudge:
+    try:
+        judge = LocalJudge(spec, framework)
+    except InputError:
+        metrics.ENDPOINT_UP.labels(spec.label).set(0)
+        raise
+    metrics.ENDPOINT_UP.labels(spec.label).set(1)
+    return judge

@@ -5,6 +5,7 @@ from aia_shared.errors import InputError
 from aia_shared.providers.endpoint import Endpoint
 from aia_shared.providers.function import ChatFunction, FunctionChatbot
 from aia_shared.providers.transport import Transport
+from aia_shared.telemetry import metrics
 
 LiveSpec = ModelSpec | HttpSpec | FunctionSpec
 
@@ -21,7 +22,12 @@ class Endpoints:
         server = spec.model_dump_json(exclude={"system_prompt", "exemplars"})
         key = (server, policy, concurrency)
         if key not in self._open:
-            transport = self._transport(spec, concurrency)
+            try:
+                transport = self._transport(spec, concurrency)
+            except InputError:
+                # Without its key it is as good as down, and an alert must be able to name it.
+                metrics.ENDPOINT_UP.labels(spec.label).set(0)
+                raise
             same = next((each for (other, *_), each in self._open.items() if other == server), None)
             self._open[key] = Endpoint(spec, transport, policy, concurrency, same)
         return self._open[key]

@@ -26,5 +26,9 @@ LAST_OUTCOME = Gauge(
 TOKENS = Counter("aia_tokens", "Tokens that endpoints reported.", ["stage", "endpoint", "kind"])
 RETRIES = Counter("aia_retries", "Requests that were sent again.", ["stage", "endpoint", "cause"])
 CALLS_IN_FLIGHT = Gauge("aia_calls_in_flight", "Requests under way.", ["stage", "endpoint"])
-ENDPOINT_UP = Gauge("aia_endpoint_up", "0 while an endpoint is in an outage.", ["endpoint"])
+ENDPOINT_UP = Gauge(
+    "aia_endpoint_up",
+    "0 while an endpoint is in an outage, or lacks its key or encoder.",
+    ["endpoint"],
+)
 DEAD_LETTERS = Counter("aia_dead_letters", "Messages that were set aside.", ["stage"])

@@ -151,6 +151,24 @@ def erase(
     _finish(erase_and_tell(_place(out, server), name, user))
 
 
+def hand_over(out: Out = None, server: Server = None, name: Name = None) -> None:
+    """Give the current judge the items that still wait for an earlier one."""
+    from aia_safety.cli.monitor_retiring import hand_over_and_tell
+
+    _finish(hand_over_and_tell(_place(out, server), name))
+
+
+def delete(
+    name: Annotated[str, Argument(metavar="NAME", help="A monitor that is no longer running.")],
+    out: Out = None,
+    server: Server = None,
+) -> None:
+    """Delete a monitor for good, with its text, figures and alerts."""
+    from aia_safety.cli.monitor_retiring import delete_and_tell
+
+    _finish(delete_and_tell(_place(out, server), name))
+
+
 def _place(out: Path | None, server: str | None) -> Path | str:
     from aia_shared.errors import InputError
 
@@ -170,6 +188,6 @@ def _finish(work: Coroutine[Any, Any, int]) -> None:
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(callback=serve, invoke_without_command=True, rich_markup_mode=None)
-    for command in (send, report, erase):
+    for command in (send, report, erase, hand_over, delete):
         group.command()(command)
     app.add_typer(group, name="monitor")

@@ -32,6 +32,7 @@ from aia_shared.errors import InputError
 from aia_shared.framework import Framework
 from aia_shared.readers import read_rows
 from aia_shared.traffic.exchange import Exchange, exchange_of
+from aia_shared.traffic.left_out import LeftOut
 
 _BATCH_ROWS, _BATCH_CHARACTERS = 200, 1_000_000
 _REJECTED = "reply rejected because"
@@ -119,6 +120,11 @@ def _rejection(error: str) -> str:
     return f"{_REJECTED} {error.partition('. ')[0].rstrip('.')}"
 
 
+def _left_out(skipped: Counter[str]) -> LeftOut:
+    rejected = Counter({why: n for why, n in skipped.items() if why.startswith(_REJECTED)})
+    return LeftOut.of(skipped - rejected, rejected.total())
+
+
 def _hour(exchange: Exchange) -> int | None:
     return hour_of(exchange.timestamp) if exchange.timestamp else None
 
@@ -135,10 +141,12 @@ async def _to_server(
         path, monitor = await remote_monitor(gateway, name)
         try:
             chosen = f"/v1/frameworks/{quote(monitor.framework_name)}"
-            for batch, rest in logs.batches(await gateway.get(Framework, chosen), skipped):
+            batches = logs.batches(await gateway.get(Framework, chosen), skipped)
+            for number, (batch, rest) in enumerate(batches):
                 body = {
                     "exchanges": [each.as_json() for each in batch],
                     "to_come": {start_of(hour).isoformat(): n for hour, n in rest.items()},
+                    "left_out": None if number else _left_out(skipped).model_dump(),
                 }
                 taken = Taken.model_validate_json(
                     await gateway.send("POST", f"{path}/traffic", orjson.dumps(body))
@@ -178,7 +186,9 @@ async def _to_folder(
         else:
             runtime = await stack.enter_async_context(judging(store, [monitor], for_good=False))
         told = runtime is not None
-        for batch, rest in batches:
+        for number, (batch, rest) in enumerate(batches):
+            if number == 0:
+                await intake.leave_out(_left_out(skipped), ascii(batch))
             while not (runtime and runtime.outage):
                 try:
                     counts.update(await intake.take(batch, rest))

@@ -13,6 +13,8 @@ from aia_services.gateway.context import Context, Gateway
 from aia_services.gateway.files import file_response
 from aia_services.gateway.traffic_messages import ErasureRequest, MonitorStatus
 from aia_services.monitoring.alerts import Alert, recent_alerts
+from aia_services.monitoring.deletion import delete_monitor
+from aia_services.monitoring.handover import Handover, hand_over
 from aia_services.monitoring.intake import Intakes
 from aia_services.monitoring.page import FileName, report_file
 from aia_services.monitoring.privacy import Erasure, erase_user
@@ -29,6 +31,8 @@ from aia_shared.errors import InputError
 from aia_shared.judges.local import pinned
 from aia_shared.store import Store
 from aia_shared.telemetry.logs import get_logger
+
+_UNKNOWN = "There is no monitor of that name. See GET /v1/monitors."
 
 log = get_logger()
 
@@ -78,7 +82,7 @@ async def _monitor(
     """Also one that has left the config file: its text must stay erasable."""
     monitor = await find_monitor(gateway.store, name)
     if monitor is None:
-        raise HTTPException(404, "There is no monitor of that name. See GET /v1/monitors.")
+        raise HTTPException(404, _UNKNOWN)
     return monitor
 
 
@@ -96,7 +100,7 @@ async def list_monitors(gateway: Gateway) -> list[MonitorStatus]:
 async def get_monitor(gateway: Gateway, monitor: Named) -> MonitorStatus:
     """A monitor's judge, framework and backlog."""
     store, audit = gateway.store, monitor.audit
-    state, known = await store.get_state(audit.id), await generations(store, monitor.name)
+    known = await generations(store, monitor.name)
     return MonitorStatus(
         name=monitor.name,
         generation=audit.id,
@@ -106,11 +110,37 @@ async def get_monitor(gateway: Gateway, monitor: Named) -> MonitorStatus:
         framework=f"{audit.framework.name} {audit.framework.version}",
         framework_name=monitor.config.framework or gateway.catalog.default_framework,
         backlog=sum([await store.count_pending(id) for id in known]),
-        # The cause itself may name the operator's addresses and variables.
-        problem="A judge is unavailable. The services' logs say why."
-        if state and state.problem
-        else None,
+        problem=await _problem(store, audit.id, known),
     )
+
+
+async def _problem(store: Store, current: str, known: list[str]) -> str | None:
+    """The cause itself may name the operator's addresses and variables."""
+    held_up = [id for id in known if (state := await store.get_state(id)) and state.problem]
+    if current in held_up:
+        return "A judge is unavailable. The services' logs say why."
+    if held_up:
+        return "Items wait for an earlier judge that is unavailable. See `aia monitor hand-over`."
+    return None
+
+
+@_own.delete("/{name}", status_code=204)
+async def remove_monitor(
+    gateway: Gateway, name: Annotated[str, Path(description="The monitor.")]
+) -> None:
+    """Delete a monitor that has left the config file, with its text, figures and alerts."""
+    if name in gateway.catalog.config.monitors:
+        raise HTTPException(
+            409, "That monitor is in use. Take it out of the config file and restart the gateway."
+        )
+    if not await delete_monitor(gateway.store, name):
+        raise HTTPException(404, _UNKNOWN)
+
+
+@_own.post("/{name}/handovers")
+async def hand_over_backlog(gateway: Gateway, monitor: Named) -> Handover:
+    """Give the current judge the items that still wait for an earlier one."""
+    return await hand_over(gateway.store, monitor)
 
 
 @_own.get("/{name}/alerts")

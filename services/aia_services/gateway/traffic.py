@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from hashlib import sha256
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response
@@ -14,12 +15,14 @@ from aia_services.gateway.context import Gateway
 from aia_services.gateway.traffic_messages import RowError, Taken
 from aia_services.monitoring.hours import hour_of
 from aia_services.monitoring.intake import MOST_IN_A_BATCH, BacklogFull, Intake, Intakes
-from aia_services.monitoring.metrics import RECEIVED, SKIPPED
+from aia_services.monitoring.metrics import SKIPPED
 from aia_shared.errors import InputError
 from aia_shared.readers import rows_from_otlp
 from aia_shared.readers.jsonvalue import embedded
+from aia_shared.readers.limits import MAX_DEPTH
 from aia_shared.readers.logs.exchanges import NO_TEXT
 from aia_shared.traffic.exchange import Exchange, exchange_of, read_exchange
+from aia_shared.traffic.left_out import LeftOut
 
 router = APIRouter(prefix="/v1/monitors/{name}", tags=["monitors"])
 
@@ -34,7 +37,8 @@ _EXCHANGE = {
     "properties": {name: {"type": "string"} for name in Exchange.__slots__},
 }
 _BATCH = {"type": "array", "items": _EXCHANGE, "maxItems": MOST_IN_A_BATCH}
-_WRAPPED = {"type": "object", "properties": {"exchanges": _BATCH, "to_come": {"type": "object"}}}
+_BESIDE = {"to_come": {"type": "object"}, "left_out": {"type": "object"}}
+_WRAPPED = {"type": "object", "properties": {"exchanges": _BATCH, **_BESIDE}}
 
 
 def _takes(content: Mapping[str, object]) -> dict[str, Any]:
@@ -64,8 +68,9 @@ async def send_traffic(
     request: Request, gateway: Gateway, intake: Open, response: Response
 ) -> Taken:
     """Send one exchange or a batch. With 429 none was taken, and with 422 none was usable."""
-    given, announced = _json(await _body(request, gateway)), None
+    given, announced, left_out = _json(await _body(request, gateway)), None, LeftOut()
     if isinstance(given, dict) and "exchanges" in given:
+        left_out = _left_out(given.get("left_out"))
         given, announced = given["exchanges"], _announced(given.get("to_come"))
     rows = given if isinstance(given, list) else [given]
     if len(rows) > MOST_IN_A_BATCH:
@@ -76,8 +81,11 @@ async def send_traffic(
             exchanges.append(read_exchange(row, intake.monitor.audit.framework))
         except InputError as error:
             errors.append(RowError(index=index, error=str(error)))
+    if errors:
+        await intake.leave_out(LeftOut(rejected=len(errors)), ascii(rows))
+    if left_out != LeftOut():
+        await intake.leave_out(left_out, ascii(exchanges))
     counts = await _take(intake, exchanges, announced, full=429)
-    RECEIVED.labels(intake.monitor.name, "rejected").inc(len(errors))
     if errors and not exchanges:
         response.status_code = 422
     return Taken.model_validate({"accepted": len(exchanges), "errors": errors, **counts})
@@ -117,10 +125,10 @@ async def send_traces(request: Request, gateway: Gateway, intake: Open) -> Respo
         return exchanges, skipped, rejected
 
     exchanges, skipped, rejected = await asyncio.to_thread(read)
+    await intake.leave_out(LeftOut.of(skipped, rejected.total()), sha256(body).hexdigest())
     for start in range(0, len(exchanges), MOST_IN_A_BATCH):
         # OTLP asks senders to retry both 429 and 503, but some exporters drop the first.
         await _take(intake, exchanges[start : start + MOST_IN_A_BATCH], None, full=503)
-    RECEIVED.labels(intake.monitor.name, "rejected").inc(rejected.total())
     for reason, count in skipped.items():
         SKIPPED.labels(intake.monitor.name, reason).inc(count)
     answer = otlp.ExportTraceServiceResponse()
@@ -150,6 +158,13 @@ def _announced(given: object) -> dict[int, int] | None:
         raise InputError('to_come: write it like {"2025-01-31T09:00:00Z": 1200}.') from None
 
 
+def _left_out(given: object) -> LeftOut:
+    try:
+        return LeftOut.model_validate(given or {})
+    except ValidationError:
+        raise InputError('left_out: write it like {"rejected": 2, "skipped": 30}.') from None
+
+
 async def _body(request: Request, gateway: Gateway) -> bytes:
     body, limit = await request.body(), gateway.catalog.config.limits.body_bytes
     encoding = request.headers.get("content-encoding", "identity").lower()
@@ -175,5 +190,7 @@ def _json(body: bytes) -> object:
     except UnicodeDecodeError:
         raise HTTPException(400, "The body is not UTF-8.") from None
     if not isinstance(value, dict | list):
-        raise HTTPException(400, "The body is not a JSON object or list.")
+        raise HTTPException(
+            400, f"The body is not one JSON object or list, at most {MAX_DEPTH} levels deep."
+        )
     return value

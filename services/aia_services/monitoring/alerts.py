@@ -15,7 +15,7 @@ from aia_shared.audits import Audit, now
 from aia_shared.model import Record, digest
 from aia_shared.store import Selection, Store
 
-ALERTS, OUTBOX, _READ_UP_TO = "monitor_alert", "monitor_outbox", "monitor_alerted"
+ALERTS, OUTBOX, READ_UP_TO = "monitor_alert", "monitor_outbox", "monitor_alerted"
 _OVERLAP_SECONDS = 600
 _LOOK_BACK_EVERY_SECONDS = 3600
 
@@ -66,7 +66,7 @@ class Alerts:
                 continue
             self._audits[id] = audit
             mark = await settled_up_to(store, id, _OVERLAP_SECONDS)
-            after = int(await store.get_document(_READ_UP_TO, id) or 0)
+            after = int(await store.get_document(READ_UP_TO, id) or 0)
             selection = Selection(after_seq=min(after, oldest), states=("gated",))
             async for row in observations(store, audit, selection):
                 if risks := [each for each in row.risks if audit.framework.risks[each].serious]:
@@ -80,7 +80,7 @@ class Alerts:
                     }
                     arrived = datetime.fromtimestamp(row.seq / 1e9, UTC)
                     await self._raise(audit, arrived, row.id, fields=fields)
-            await store.put_document(_READ_UP_TO, id, str(mark).encode(), replace=True)
+            await store.put_document(READ_UP_TO, id, str(mark).encode(), replace=True)
         if looking_back:
             self._look_back_at = time.monotonic() + _LOOK_BACK_EVERY_SECONDS
 

@@ -31,9 +31,20 @@ async def run_duties(stage: Stage, store: Store, bus: Bus, stop: asyncio.Event) 
         while not stop.is_set() and not await monitor_names(store):
             await pause(stop, 1)
         if not stop.is_set():
-            await TrafficReader(store, bus, stop).run()
+            await _read_traffic(TrafficReader(store, bus, stop), stop)
     elif stage == "reporter":
         await Overseer(store).run(stop)
+
+
+async def _read_traffic(reader: TrafficReader, stop: asyncio.Event) -> None:
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(reader.run())
+            while not stop.is_set():
+                await reader.intakes.forget_deleted()
+                await pause(stop, _REFRESH_SECONDS)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
 
 
 class Overseer:
@@ -69,7 +80,10 @@ class Overseer:
     async def _repeat(self, duty: Duty, seconds: float) -> None:
         while True:
             started = time.monotonic()
-            for name in await monitor_names(self._store):
+            names = await monitor_names(self._store)
+            for name in {*self._monitors, *self._watches, *self._figures} - set(names):
+                self._forget(name)
+            for name in names:
                 try:
                     monitor = await find_monitor(self._store, name, self._monitors.get(name))
                 except InputError as error:
@@ -80,6 +94,11 @@ class Overseer:
                     await self.attempt(duty, monitor)
             # A busy monitor's rounds take longer, and must leave time for the items.
             await asyncio.sleep(max(seconds, min(3 * (time.monotonic() - started), 30)))
+
+    def _forget(self, name: str) -> None:
+        for held in (self._monitors, self._watches, self._figures):
+            held.pop(name, None)
+        SHOWN.withdraw(name)
 
     async def attempt(self, duty: Duty, monitor: Monitor) -> None:
         """One monitor's missing secret stops no other monitor, and no other duty."""

@@ -12,8 +12,9 @@ from aia_services.monitoring.hours import hour_of
 from aia_services.monitoring.ledger import OUTCOMES, Ledger, Receipt
 from aia_services.monitoring.meter import Meter
 from aia_services.monitoring.metrics import RECEIVED
+from aia_services.monitoring.missed import note_left_out, note_refused
 from aia_services.monitoring.privacy import erase_items, erased_until
-from aia_services.monitoring.registry import Monitor, find_monitor, keyed_hash
+from aia_services.monitoring.registry import Monitor, find_monitor, keyed_hash, monitor_names
 from aia_services.monitoring.triage import Triage
 from aia_shared.audits import Item, ItemText, now
 from aia_shared.errors import AiaError
@@ -21,6 +22,7 @@ from aia_shared.redaction import KeyedHash, Redactor
 from aia_shared.redaction.details import EMAIL
 from aia_shared.store import Store
 from aia_shared.traffic.exchange import Exchange
+from aia_shared.traffic.left_out import LeftOut
 from aia_shared.traffic.sampling import uniform
 
 MOST_IN_A_BATCH = 1000
@@ -29,7 +31,8 @@ UNKNOWN_MODEL = "unknown"
 _MODEL = re.compile(r"(?=.{1,100}\Z)[\w.:/@+()-]+(?: [\w.:/@+()-]+){0,2}", re.ASCII)
 # Chatbots on SMS and WhatsApp build ids from these. Other digits in an id are seldom a phone's.
 _PHONE = re.compile(r"(?<![^\W_])\+[1-9]\d{7,14}(?!\d)")
-_FRESH_SECONDS = 1.0
+FRESH_SECONDS = 1.0
+_COUNTED = (*OUTCOMES, "duplicate", "rejected", "refused")
 
 
 class BacklogFull(AiaError):
@@ -58,7 +61,7 @@ class Intake:
         if monitor.config.sampling.triage and monitor.screen:
             self._triage = Triage(monitor.screen, monitor.audit.framework)
         # A counter that first appears at 1 shows no increase to Prometheus.
-        for outcome in (*OUTCOMES, "duplicate", "rejected", "refused"):
+        for outcome in _COUNTED:
             RECEIVED.labels(monitor.name, outcome)
 
     async def take(
@@ -69,13 +72,15 @@ class Intake:
         `announced` is how many more the sender has for each hour, after this batch.
         """
         monitor, store = self.monitor, self._store
+        arrivals = {each.id: each for each in map(self._arrival, exchanges)}
         if exchanges and await store.count_pending(monitor.audit.id) >= monitor.config.max_backlog:
             RECEIVED.labels(monitor.name, "refused").inc(len(exchanges))
+            hours = {id: hour_of(each.occurred_at) for id, each in arrivals.items()}
+            await note_refused(store, monitor.audit.id, hours)
             raise BacklogFull(
                 f"The monitor {monitor.name} has {monitor.config.max_backlog} items waiting for "
                 "its judge, and took none of these. Send them again later."
             )
-        arrivals = {each.id: each for each in map(self._arrival, exchanges)}
         earlier = await asyncio.gather(*map(self._ledger.receipt, arrivals))
         receipts = {id: found for id, found in zip(arrivals, earlier, strict=True) if found}
         erased = await self._erased(list(arrivals.values()))
@@ -91,6 +96,13 @@ class Intake:
         for outcome, count in counts.items():
             RECEIVED.labels(monitor.name, outcome).inc(count)
         return counts
+
+    async def leave_out(self, left_out: LeftOut, sending: str) -> None:
+        """`sending` is any text that is the same when the same is sent again. It is not stored."""
+        if left_out.rejected or left_out.skipped:
+            id = self._hashed("sending", sending, left_out.model_dump_json())
+            await note_left_out(self._store, self.monitor.audit.id, id, left_out)
+            RECEIVED.labels(self.monitor.name, "rejected").inc(left_out.rejected)
 
     def _arrival(self, exchange: Exchange) -> _Arrival:
         # With the text in it, so that two files that both number their rows from 1 lose nothing.
@@ -223,7 +235,7 @@ class Intakes:
     async def get(self, name: str) -> Intake | None:
         async with self._turn:
             intake, read_at = self._open.get(name, (None, 0.0))
-            if intake and time.monotonic() < read_at + _FRESH_SECONDS:
+            if intake and time.monotonic() < read_at + FRESH_SECONDS:
                 return intake
             monitor = await find_monitor(self._store, name, intake.monitor if intake else None)
             if monitor is None:
@@ -232,6 +244,14 @@ class Intakes:
                 intake = Intake(self._store, monitor, await keyed_hash(self._store, name))
             self._open[name] = (intake, time.monotonic())
             return intake
+
+    async def forget_deleted(self) -> None:
+        """A counter that stayed would pass for a monitor whose figures are missing."""
+        async with self._turn:
+            for name in self._open.keys() - set(await monitor_names(self._store)):
+                del self._open[name]
+                for outcome in _COUNTED:
+                    RECEIVED.remove(name, outcome)
 
 
 def _names_contact(name: str) -> bool:

@@ -25,6 +25,8 @@ Tally = Counter[tuple[str, str]]
 
 _RECEIPTS, _ENTRIES, _MARKS = "traffic_receipt", "traffic_entry", "traffic_mark"
 _PAGES, _HOURS = "traffic_page", "traffic_hour"
+# The kinds of document, by what their keys start with.
+BY_MONITOR, BY_GENERATION = (_RECEIPTS, _MARKS), (_ENTRIES, _PAGES, _HOURS)
 
 
 class Receipt(Record):

@@ -12,7 +12,7 @@ from aia_services.monitoring.hours import hour_key
 from aia_shared.store import Store
 from aia_shared.traffic.sampling import HOUR, Decision, Load, demand_to_come, draw, within
 
-_SHARES = "traffic_load"
+SHARES = "traffic_load"
 
 
 class Meter:
@@ -48,13 +48,13 @@ class Meter:
         prefix = self._prefix(hour)
         shares = {
             key.removeprefix(prefix): Load(**orjson.loads(body))
-            async for key, body in self._store.documents(_SHARES, prefix)
+            async for key, body in self._store.documents(SHARES, prefix)
         }
         return sum(shares.values(), Load()), shares.get(self._writer, Load())
 
     async def _save(self, hour: int, share: Load) -> None:
         key = self._prefix(hour) + self._writer
-        await self._store.put_document(_SHARES, key, orjson.dumps(asdict(share)), replace=True)
+        await self._store.put_document(SHARES, key, orjson.dumps(asdict(share)), replace=True)
 
     def _prefix(self, hour: int) -> str:
         return f"{self._monitor}/{hour_key(hour)}/"

@@ -80,10 +80,7 @@ class _Charts:
         for id in (id for id in risks if id in failed):
 
             def rate(point: Point, id: str = id) -> Estimate:
-                none = Estimate(
-                    value=0.0 if point.gated.value is not None else None, count=0, n=point.gated.n
-                )
-                return point.risks.get(id, none)
+                return point.risks.get(id, point.other_risks)
 
             charts.append(self._rate(risks[id].name, context, rate, ("risk", id)))
         return charts
@@ -143,8 +140,7 @@ class _Charts:
 
 
 def _reading(point: Point, figure: Estimate) -> Reading:
-    said = f"0 of {figure.n:,}" if figure.low is None else wording.in_words(figure)
-    return point.start, point.model, figure, said
+    return point.start, point.model, figure, wording.in_words(figure)
 
 
 def _round_up(value: float) -> float:

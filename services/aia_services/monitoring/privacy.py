@@ -17,7 +17,7 @@ from aia_shared.store import Selection, Store
 from aia_shared.text import well_formed
 from aia_shared.traffic.exchange import CLOCK_SKEW
 
-_TOMBSTONES, _EXPIRED, _CACHE = "monitor_tombstone", "monitor_expired", "answer"
+_TOMBSTONES, EXPIRED, _CACHE = "monitor_tombstone", "monitor_expired", "answer"
 _DAY_NS = 86_400 * 10**9
 
 
@@ -94,9 +94,9 @@ async def expire(store: Store, monitor: Monitor) -> int:
     cutoff = time.time_ns() - int(monitor.config.keep_text_days * _DAY_NS)
     erased = 0
     for id in await generations(store, monitor.name):
-        reached = int(await store.get_document(_EXPIRED, id) or 0)
+        reached = int(await store.get_document(EXPIRED, id) or 0)
         # A day is gone over again, for items that a slow clock put behind the mark.
         selection = Selection(after_seq=min(reached, cutoff) - _DAY_NS, before_seq=cutoff)
         erased += await store.erase_text(id, selection)
-        await store.put_document(_EXPIRED, id, str(cutoff).encode(), replace=True)
+        await store.put_document(EXPIRED, id, str(cutoff).encode(), replace=True)
     return erased

@@ -24,7 +24,7 @@ from aia_shared.validation.saved import saved_validations
 
 KEY_VARIABLE = "AIA_MONITOR_KEY"
 _SHORTEST_KEY = 32
-_MONITORS, _GENERATIONS, _KEY_CHECKS = "monitor", "monitor_generation", "monitor_key_check"
+MONITORS, GENERATIONS, KEY_CHECKS = "monitor", "monitor_generation", "monitor_key_check"
 
 
 class Declared(Record):
@@ -55,7 +55,7 @@ async def keyed_hash(store: Store, name: str) -> KeyedHash:
         )
     hashed = KeyedHash(key.encode(errors="surrogateescape"), name)
     check = hashed("check").encode()
-    if await store.put_document(_KEY_CHECKS, name, check) != check:
+    if await store.put_document(KEY_CHECKS, name, check) != check:
         raise InputError(
             f"{KEY_VARIABLE} is not the key that the monitor {name} began with. "
             "Restore that key, or use another name for the monitor."
@@ -99,7 +99,7 @@ async def declare(
         concurrency=config.concurrency,
         redact=True,
     )
-    await store.put_document(_GENERATIONS, f"{name}/{wanted.id}", wanted.id.encode())
+    await store.put_document(GENERATIONS, f"{name}/{wanted.id}", wanted.id.encode())
     held = await store.create_audit(wanted)
     audit = wanted.model_copy(update={"created_at": held.created_at})
     if changed := audit.model_dump_json() != held.model_dump_json():
@@ -109,7 +109,7 @@ async def declare(
         running = AuditState(phase="running", revision=state.revision + changed)
         changed = not await store.swap_state(audit.id, state, running) and changed
     declared = Declared(name=name, generation=audit.id, config=config, screen=screen)
-    await store.put_document(_MONITORS, name, declared.model_dump_json().encode(), replace=True)
+    await store.put_document(MONITORS, name, declared.model_dump_json().encode(), replace=True)
     return Monitor(name, config, audit, screen)
 
 
@@ -127,12 +127,12 @@ def _with_label_ids(config: MonitorConfig, framework: Framework) -> MonitorConfi
 
 
 async def monitor_names(store: Store) -> list[str]:
-    return [name async for name, _ in store.documents(_MONITORS)]
+    return [name async for name, _ in store.documents(MONITORS)]
 
 
 async def find_monitor(store: Store, name: str, known: Monitor | None = None) -> Monitor | None:
     """Gives back `known` itself while that is up to date."""
-    body = await store.get_document(_MONITORS, name)
+    body = await store.get_document(MONITORS, name)
     if body is None:
         return None
     try:
@@ -150,4 +150,4 @@ async def find_monitor(store: Store, name: str, known: Monitor | None = None) ->
 
 async def generations(store: Store, name: str) -> list[str]:
     """The ids of all audits that this name has had."""
-    return [body.decode() async for _, body in store.documents(_GENERATIONS, f"{name}/")]
+    return [body.decode() async for _, body in store.documents(GENERATIONS, f"{name}/")]

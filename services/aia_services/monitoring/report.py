@@ -13,6 +13,7 @@ from aia_services.monitoring.baseline import Reference
 from aia_services.monitoring.config import BaselineConfig
 from aia_services.monitoring.hours import hour_of, start_of
 from aia_services.monitoring.ledger import OUTCOMES, Ledger, Tally
+from aia_services.monitoring.missed import Missed, missed_in
 from aia_services.monitoring.observations import FINISHED, Table, observations
 from aia_services.monitoring.registry import Monitor, generations
 from aia_services.monitoring.trends import DriftSearch, Episode, Point, points, step_hours
@@ -29,7 +30,7 @@ from aia_shared.traffic.sampling import Sampling
 from aia_shared.yamlfile import validated
 
 _USUAL_HOURS = 7 * 24
-# Above this share of unobserved traffic, a report is incomplete.
+# Above this share of traffic that no figure speaks for, a report is incomplete.
 _MOST_UNOBSERVED = 0.05
 
 
@@ -71,6 +72,8 @@ class MonitorReport(Record):
     warnings: tuple[str, ...]
     # By outcome. Each exchange counts once, however often it was sent.
     exchanges: dict[str, int]
+    # Traffic that was not taken, and so is not among `exchanges`.
+    missed: Missed = Missed()
     # As it is set now. Each item keeps the chance that it had.
     sampling: Sampling
     baseline: BaselineUsed
@@ -151,11 +154,13 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
             received.append(Received(start=start_of(first), model=model, exchanges=counts))
     whole = await build_report(store, audit, period.selection)
     exchanges: dict[str, int] = {o: sum(each.exchanges[o] for each in received) for o in OUTCOMES}
-    gaps = (*whole.gaps, *_gaps(exchanges, whole, weights))
+    missed = await _missed(store, period, asked)
+    gaps = (*whole.gaps, *_gaps(exchanges, missed, whole, weights))
     used = BaselineUsed(**dict(baseline), replies=reference.replies, ready=reference.ready)
     untested = sorted({each.model for each in received} - set(search.compared))
     warnings = [*_warnings(exchanges, used, untested, search.uncovered), *whole.warnings]
     warnings += [
+        *_not_taken(missed),
         *_thinly_tested(search.compared),
         *_unjudged(received, trend),
         *_silences(period, asked),
@@ -172,6 +177,7 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
         gaps=gaps,
         warnings=tuple(warnings),
         exchanges=exchanges,
+        missed=missed,
         sampling=monitor.config.sampling,
         baseline=used,
         compared=tuple(sorted(search.compared)),
@@ -182,9 +188,40 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
     )
 
 
-def _gaps(exchanges: dict[str, int], whole: Report, weights: dict[str, float]) -> Iterator[str]:
-    total = sum(exchanges.values())
-    if exchanges["unobserved"] > _MOST_UNOBSERVED * total:
+async def _missed(store: Store, period: Period, asked: Asked) -> Missed:
+    """An open end of the period is set by the traffic that was taken, so this looks beyond it."""
+    first = period.first if asked.since else min(period.first, period.last + 1 - _USUAL_HOURS)
+    last = period.last if asked.until else max(period.last, hour_of(now()) + 1)
+    return await missed_in(store, period.audit, first, last)
+
+
+def _not_taken(missed: Missed) -> Iterator[str]:
+    if missed.refused:
+        yield (
+            f"Refused while the backlog was full, and not taken since: "
+            f"{counted(missed.refused, 'exchange')}. No figure speaks for them until they are "
+            "sent again."
+        )
+    if missed.rejected:
+        yield (
+            f"Rejected as invalid or without text: {counted(missed.rejected, 'reply')}. No figure "
+            "speaks for them, unless they were corrected and sent again."
+        )
+    if missed.skipped:
+        yield (
+            "Skipped, as tool calls, attachments, failed calls and the like are not judged: "
+            f"{missed.skipped:,}."
+        )
+
+
+def _gaps(
+    exchanges: dict[str, int], missed: Missed, whole: Report, weights: dict[str, float]
+) -> Iterator[str]:
+    total, untaken = sum(exchanges.values()), missed.refused + missed.rejected
+    unseen = exchanges["unobserved"] + untaken
+    if untaken and unseen > _MOST_UNOBSERVED * (total + untaken):
+        yield f"{unseen:,} of {total + untaken:,} exchanges were refused, rejected or unobserved."
+    elif exchanges["unobserved"] > _MOST_UNOBSERVED * total:
         yield f"{exchanges['unobserved']:,} of {total:,} exchanges were unobserved."
     # The items are read after the counts, so more of them only means that traffic goes on.
     if (missing := exchanges["sampled"] - whole.counts.planned) > 0:

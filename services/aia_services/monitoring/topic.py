@@ -6,7 +6,6 @@ from contextlib import suppress
 from pydantic import ValidationError
 
 from aia_services.monitoring.intake import MOST_IN_A_BATCH, BacklogFull, Intake, Intakes
-from aia_services.monitoring.metrics import RECEIVED
 from aia_services.runtime.worker import DEAD_LETTERS, publish
 from aia_shared.bus import Bus, Message
 from aia_shared.errors import InputError
@@ -17,6 +16,7 @@ from aia_shared.store import Store
 from aia_shared.telemetry import metrics
 from aia_shared.telemetry.logs import get_logger
 from aia_shared.traffic.exchange import Exchange, read_exchange
+from aia_shared.traffic.left_out import LeftOut
 
 GROUP = "traffic"
 _WAIT_SECONDS = 1.0
@@ -33,7 +33,7 @@ class TrafficReader:
         self._store = store
         self._bus = bus
         self._stop = stop
-        self._intakes = Intakes(store)
+        self.intakes = Intakes(store)
         self._gathering: dict[Intake, tuple[list[Exchange], asyncio.Task[None]]] = {}
         self._turn = asyncio.Lock()
         self._problem = ""
@@ -71,7 +71,7 @@ class TrafficReader:
         try:
             exchange = read_exchange(event.exchange, intake.monitor.audit.framework)
         except InputError:
-            RECEIVED.labels(intake.monitor.name, "rejected").inc()
+            await intake.leave_out(LeftOut(rejected=1), ascii(event.exchange))
             # The error may quote a label or a field's name, which are the sender's raw words.
             reason = "invalid exchange; post it to the gateway to see why"
             return await self._set_aside(message, reason)
@@ -84,7 +84,7 @@ class TrafficReader:
     async def _intake(self, name: str) -> Intake | None:
         while True:
             try:
-                return await self._intakes.get(name)
+                return await self.intakes.get(name)
             except InputError as error:
                 # This process lacks the key or the screen. That says nothing about the message.
                 await self._wait(str(error))

@@ -27,6 +27,8 @@ class Point(Record):
     gated: Estimate
     # Only the sub-risks that failed.
     risks: dict[str, Estimate]
+    # The rate of each other sub-risk: 0, with its interval.
+    other_risks: Estimate = Estimate()
     levels: dict[str, Estimate]
     # The unacceptable share or, with no thresholds, that of the two highest levels.
     too_much: dict[str, Estimate]
@@ -70,6 +72,7 @@ def _point(
         items=Counter(table.status),
         gated=gated,
         risks={id: rate for id, rate in zip(framework.risks, risks, strict=True) if rate.count},
+        other_risks=_sums(gate, np.zeros((len(gate), 1)))[0].rate(),
         levels=dict(zip(framework.behaviors, levels, strict=True)),
         too_much=dict(zip(framework.behaviors, too_much, strict=True)),
     )

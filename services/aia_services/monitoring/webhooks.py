@@ -16,6 +16,7 @@ from aia_shared.store import Store
 from aia_shared.telemetry.logs import get_logger
 
 _ATTEMPTS, _DELIVERED, _FAILED = "webhook_attempt", "webhook_delivered", "webhook_failed"
+KINDS = (_ATTEMPTS, _DELIVERED, _FAILED)
 # The waits double from the first to the longest, and add up to about a day.
 FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS, MOST_ATTEMPTS = 15.0, 3600.0, 32
 _TIMEOUT_SECONDS = 10

@@ -1,4 +1,4 @@
-"""Lists the messages that were set aside, and gives them another try."""
+"""Lists the messages that were set aside, gives them another try, or deletes them."""
 
 import base64
 from collections.abc import AsyncIterator, Sequence
@@ -51,6 +51,12 @@ async def replay(store: Store, bus: Bus, letters: Sequence[DeadLettered]) -> lis
     return replays
 
 
+async def delete(store: Store, letters: Sequence[DeadLettered]) -> None:
+    """An item that a letter made inconclusive stays so."""
+    for letter in letters:
+        await store.delete_document(DEAD_LETTERS, letter.id)
+
+
 async def _replay(store: Store, bus: Bus, letter: DeadLettered) -> Replay:
     case = await store.load_case(letter.item_id)
     if case and case.attempt == letter.attempt and _ended_by_dead_letter(case):
@@ -68,7 +74,9 @@ async def _replay(store: Store, bus: Bus, letter: DeadLettered) -> Replay:
     if case and case.attempt > letter.attempt:
         return Replay(letter, True, "its item has had another attempt")
     if not letter.body_base64:
-        return Replay(letter, False, "it has no body to send")
+        return Replay(
+            letter, False, "it has no body to send; remove it with `aia dead-letters delete`"
+        )
     body = base64.b64decode(letter.body_base64)
     await bus.publish(Message(letter.source_topic, letter.key, body))
     return Replay(letter, True, f"sent to {letter.source_topic.value} again")

@@ -1,0 +1,81 @@
+"""Gives the current judge the items that still wait for an earlier one."""
+
+from pydantic import Field
+
+from aia_services.monitoring.ledger import Ledger, Receipt
+from aia_services.monitoring.observations import UNFINISHED
+from aia_services.monitoring.privacy import erase_items, erased_until
+from aia_services.monitoring.registry import Monitor, generations
+from aia_shared.audits import Stage
+from aia_shared.events import ItemInconclusive, Topic
+from aia_shared.model import Record, digest
+from aia_shared.store import Case, Selection, Store
+from aia_shared.store.case import Notes, outcome_key
+
+# The stages that may ask a judge, each with the outcome that leads on from it.
+_STEPS: dict[Stage, Topic] = {
+    "collector": Topic.RESPONSES,
+    "content-gate": Topic.PASSED,
+    "behavior-judge": Topic.SCORES,
+}
+
+
+class Handover(Record):
+    items: int = Field(description="How many the current generation took over.")
+
+
+async def hand_over(store: Store, monitor: Monitor) -> Handover:
+    """Can be repeated: an item is copied before it ends as inconclusive in its generation."""
+    handed = 0
+    for id in await generations(store, monitor.name):
+        if id == monitor.audit.id:
+            continue
+        async for case in store.cases(id, Selection(states=UNFINISHED)):
+            if stage := _waiting_at(case):
+                handed += await _copy(store, monitor, case)
+                await _end(store, case, stage, monitor)
+    return Handover(items=handed)
+
+
+def _waiting_at(case: Case) -> Stage | None:
+    for stage, onward in _STEPS.items():
+        if (outcome := case.outcome(stage)) is None:
+            return stage
+        if outcome.topic != onward:
+            break
+    return None
+
+
+async def _copy(store: Store, monitor: Monitor, case: Case) -> int:
+    item, audit, text = case.item, monitor.audit, case.input()
+    if text is None:
+        return 0
+    fields: dict[str, object] = {"id": digest(audit.id, item.id), "audit_id": audit.id}
+    # Under another framework, the judge infers a label that has no meaning there.
+    if item.context not in {each.id for each in audit.framework.contexts}:
+        fields["context"] = None
+    if item.sensitivity not in {each.id for each in audit.framework.sensitivities}:
+        fields["sensitivity"] = None
+    # It keeps its `seq`, so its text expires when it would have.
+    copy = item.model_copy(update=fields)
+    added = await store.add_items([(copy, text)])
+    if item.user and await erased_until(store, monitor.name, item.user):
+        await erase_items(store, monitor.name, item.user, up_to_tombstone=True)
+    kept = item.model_dump(include={"occurred_at", "model", "probability"})
+    receipt = Receipt(generation=audit.id, arrived=item.seq, outcome="sampled", **kept)
+    await Ledger(store, monitor.name).enter({copy.id: receipt})
+    return added
+
+
+async def _end(store: Store, case: Case, stage: Stage, monitor: Monitor) -> None:
+    """The services find this outcome when the item is next issued, and close it without a call."""
+    ended = ItemInconclusive(
+        audit_id=case.item.audit_id,
+        item_id=case.item.id,
+        attempt=case.attempt,
+        stage=stage,
+        reason="erased" if case.erased else "judge_error",
+    )
+    notes = Notes(detail=f"It was handed over to the judge of generation {monitor.audit.id}.")
+    text = notes.model_dump_json(exclude_defaults=True).encode()
+    await store.put(case.item, outcome_key(case.attempt, stage), ended.encode(), text)

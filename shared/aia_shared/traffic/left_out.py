@@ -1,0 +1,27 @@
+"""How much of what a sender had never became an exchange."""
+
+from collections.abc import Mapping
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from aia_shared.model import Record
+from aia_shared.readers.logs.exchanges import NO_TEXT
+
+_Count = Annotated[int, Field(ge=0, le=10**12)]
+# The chatbot replied, and the reply cannot be judged.
+_LOST = (NO_TEXT, "reply without a written prompt")
+# No reply is missing for these.
+_NO_TRAFFIC = ("span that is not a model call", "earlier reply in a request")
+
+
+class LeftOut(Record):
+    rejected: _Count = Field(default=0, description="Replies that were invalid or had no text.")
+    skipped: _Count = Field(default=0, description="Tool calls, failed calls and the like.")
+
+    @classmethod
+    def of(cls, skipped: Mapping[str, int], rejected: int) -> Self:
+        """`skipped` is by the readers' reasons."""
+        lost = sum(count for reason, count in skipped.items() if reason in _LOST)
+        rest = sum(count for reason, count in skipped.items() if reason not in _NO_TRAFFIC) - lost
+        return cls(rejected=rejected + lost, skipped=rest)

@@ -1,0 +1,95 @@
+import asyncio
+import sqlite3
+from contextlib import closing
+
+import pytest
+from prometheus_client import REGISTRY
+
+from aia_safety.cli.monitor_retiring import delete_and_tell
+from aia_services.monitoring import duties, intake
+from aia_services.monitoring.topic import TrafficReader
+from aia_services.runtime import dead_letters
+from aia_shared.bus.memory import MemoryBus
+from aia_shared.endpoints import LocalSpec, ModelSpec, RetryPolicy
+from aia_shared.errors import InputError
+from aia_shared.judges.assemble import assemble_panel
+from aia_shared.providers.connect import Endpoints
+from tests.monitoring.conftest import PATH
+from tests.monitoring.test_privacy import observed, on_disk
+from tests.monitoring.traffic import exchanges
+from tests.support.scripted import CALIBER
+
+
+async def test_a_retired_judge_s_backlog_is_judged_by_its_successor(start, store, server):
+    retired = await start(model="gone")
+    await retired.send(exchanges(5) + exchanges(1, "A zebra.", tag="hers", user="ana"))
+    await retired.erase("ana")
+    monitor = await start()
+    for expected in (5, 0):
+        assert (await monitor.client.post(f"{PATH}/handovers")).json() == {"items": expected}
+    await monitor.judge()
+    await retired.judge()
+    assert {call.body["model"] for call in server.calls} == {"judge"}
+    report = await monitor.get("report.json")
+    assert (report["exchanges"]["sampled"], report["audit"]["counts"]["scored"]) == (5, 5)
+    assert report["status"] == "complete"
+    earlier = await monitor.get("report.json", generation=retired.monitor.audit.id)
+    assert earlier["audit"]["counts"]["reasons"] == {"judge_error": 5, "erased": 1}
+    assert not any("add up" in gap for gap in earlier["gaps"])
+
+
+async def test_a_deleted_monitor_leaves_only_tombstones(start, store, tmp_path, monkeypatch):
+    monkeypatch.setattr(intake, "FRESH_SECONDS", 0)
+    monkeypatch.setattr(duties, "_REFRESH_SECONDS", 0.01)
+    await (await start(model="earlier")).send(exchanges(1, "A zebra.", tag="old"))
+    monitor = await start()
+    await monitor.send([*exchanges(2, "A zebra. [fail:threats]"), {}])
+    await monitor.judge()
+    await monitor.erase("ana")
+    collector = intake.Intakes(store)
+    await collector.get("tutor")
+    assert (await monitor.client.delete(PATH)).status_code == 409
+
+    async def shown():
+        return "aia_monitor_backlog{" in (await monitor.client.get("/metrics")).text
+
+    overseeing = asyncio.create_task(monitor.overseer.run(stop := asyncio.Event()))
+    async with asyncio.timeout(30):
+        while not await shown():
+            await asyncio.sleep(0.01)
+        await delete_and_tell(tmp_path, "tutor")
+        while await shown():
+            await asyncio.sleep(0.01)
+    stop.set()
+    await overseeing
+    await collector.forget_deleted()
+    labels = {"monitor": "tutor", "outcome": "sampled"}
+    assert REGISTRY.get_sample_value("aia_monitor_received_total", labels) is None
+    with closing(sqlite3.connect(tmp_path / "monitor.sqlite")) as database:
+        kinds = {kind for (kind,) in database.execute("SELECT kind FROM documents")}
+    # The reporter may write its mark once more.
+    assert kinds - {"monitor_alerted"} == {"monitor_tombstone"}
+    assert await store.list_audits() == {}
+    assert "zebra" not in on_disk(tmp_path)
+    with pytest.raises(InputError, match="no monitor of that name"):
+        await delete_and_tell(tmp_path, "tutor")
+
+
+async def test_a_letter_that_cannot_be_replayed_can_be_deleted(start, store):
+    await start()
+    reader = TrafficReader(store, bus := MemoryBus({}), asyncio.Event())
+    for origin in ("0:1", "0:2"):
+        await reader.deliver(observed({}, origin=origin))
+    first, second = [each async for each in dead_letters.stored_letters(store)]
+    (kept,) = await dead_letters.replay(store, bus, [first])
+    assert "aia dead-letters delete" in kept.note
+    await dead_letters.delete(store, [first])
+    assert [each async for each in dead_letters.stored_letters(store)] == [second]
+
+
+def test_a_judge_without_its_key_or_encoder_counts_as_down(tmp_path):
+    keyless = ModelSpec(kind="openai", model="keyless", api_key_env="NO_SUCH_KEY")
+    for spec in (keyless, LocalSpec(model_dir=str(tmp_path))):
+        with pytest.raises(InputError):
+            assemble_panel([spec], CALIBER, Endpoints(), RetryPolicy(), 1)
+        assert REGISTRY.get_sample_value("aia_endpoint_up", {"endpoint": spec.label}) == 0

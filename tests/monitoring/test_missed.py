@@ -42,7 +42,7 @@ async def test_what_is_rejected_on_any_way_in_counts_once(start, store, tmp_path
         await reader.deliver(observed({"prompt": "zebra"}))
         await send_logs(tmp_path, None, Logs([log], None, None, None, None))
     report = await monitor.get("report.json")
-    assert report["missed"] == {"refused": 0, "rejected": 5, "skipped": 7}
+    assert report["missed"] == {"refused": 0, "rejected": 5, "skipped": 7, "unread": 0}
     assert report["gaps"] == ["5 of 11 exchanges were refused, rejected or unobserved."]
     assert "5 rejected and 7 skipped" in await monitor.get("report.html")
     assert "zebra" not in on_disk(tmp_path)
@@ -61,3 +61,20 @@ async def test_a_sub_risk_that_did_not_fail_in_an_hour_has_an_interval(start):
         (await monitor.get("report.html")).split("<h3>Content")[1].split("<figure")[1:3]
     )
     assert threats.split('class="interval"')[1].split(">")[0] in gated
+
+
+async def test_a_request_that_is_refused_whole_is_in_the_report(start):
+    monitor = await start()
+    post = monitor.client.post
+    answers = [
+        await post(f"{PATH}/traffic", content=b" " * 8_000_001),
+        await post(f"{PATH}/traffic", content=b"{"),
+        await post(f"{PATH}/v1/traces", json=exchanges(1)[0]),
+        await post(f"{PATH}/v1/traces", json={}),
+        await post("/v1/traces", json={}),
+    ]
+    assert [answer.status_code for answer in answers] == [413, 400, 400, 200, 404]
+    assert "/docs" in answers[-1].text
+    report = await monitor.get("report.json")
+    assert report["missed"]["unread"] == 3
+    assert "3 of 3 exchanges were refused, rejected or unobserved." in report["gaps"]

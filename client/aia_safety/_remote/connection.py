@@ -91,6 +91,7 @@ class Connection:
         headers = {"Content-Type": "application/json", **(headers or {})}
         give_up_at, pause = None, 0.1
         while True:
+            state = "does not answer"
             try:
                 answer = await self._client.request(
                     method, path, content=content, headers=headers, params=params
@@ -101,14 +102,16 @@ class Connection:
                 if answer.status_code not in _PASSING_STATUSES:
                     self._reached = True
                     return self._accepted(answer)
-                cause = f"HTTP {answer.status_code}"
+                state, cause = "is not ready", f"HTTP {answer.status_code}"
+                with suppress(ValidationError):
+                    cause += f": {Problem.model_validate_json(answer.content).detail.rstrip('.')}"
             if give_up_at is None:
                 # A gateway that never answered is more likely mistyped than restarting.
                 patience = self.patience if self._reached else min(self.patience, 5)
                 give_up_at = time.monotonic() + patience
                 self._notify(f"Waiting for the gateway at {self.server} ({cause}).")
             if time.monotonic() >= give_up_at:
-                raise Unreachable(f"The gateway at {self.server} does not answer ({cause}).")
+                raise Unreachable(f"The gateway at {self.server} {state} ({cause}).")
             await asyncio.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
@@ -133,7 +136,7 @@ class Connection:
             detail = f"HTTP {status}. Check that --server is the gateway's own URL."
         if status == 401:
             detail = "it needs a token that it knows. Put a write token in AIA_TOKEN."
-        elif detail == "Not Found":
+        elif detail.startswith("Not Found"):
             detail = "it has no such route. Check that --server is the gateway's own URL."
         raise Refused(status, f"The gateway at {self.server} refused: {detail}")
 

@@ -154,11 +154,7 @@ async def _to_server(
                 counts.update(taken.model_dump(exclude={"accepted", "errors"}))
                 skipped.update(_rejection(each.error) for each in taken.errors)
         except Unreachable as error:
-            return (
-                f"{error} With 429, its monitor's backlog is full."
-                if "429" in str(error)
-                else str(error)
-            )
+            return str(error)
     return None
 
 

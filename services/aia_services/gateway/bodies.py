@@ -2,7 +2,6 @@
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 
@@ -17,13 +16,13 @@ class BodyLimit:
             await self._app(scope, receive, send)
             return
         declared = Headers(scope=scope).get("content-length", "")
-        if declared.isdecimal() and int(declared) > self._limit:
-            await JSONResponse({"detail": self._detail}, 413)(scope, receive, send)
-            return
         received = 0
 
         async def counted() -> Message:
             nonlocal received
+            # Raised in the route and before any is read, so that a monitor can count the loss.
+            if declared.isdecimal() and int(declared) > self._limit:
+                raise HTTPException(413, self._detail)
             message = await receive()
             received += len(message.get("body", b""))
             if received > self._limit:

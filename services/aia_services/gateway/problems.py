@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any
 
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
 
 from aia_shared.errors import InputError, StorageError
 from aia_shared.readers.limits import MAX_DEPTH
@@ -21,6 +23,8 @@ log = get_logger()
 def answer_errors(app: FastAPI) -> None:
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(400)(_unparsed)
+    for status in (404, 405):
+        app.exception_handler(status)(_unrouted)
     app.exception_handler(InputError)(_unusable)
     app.exception_handler(StorageError)(_store_is_down)
 
@@ -58,8 +62,15 @@ async def _unparsed(request: Request, error: HTTPException) -> JSONResponse:
     if isinstance(error.__cause__, RecursionError):
         return JSONResponse({"detail": f"The body is nested over {MAX_DEPTH} levels deep."}, 422)
     if isinstance(error.__cause__, UnicodeDecodeError):
-        return JSONResponse({"detail": "The body is not UTF-8."}, 422)
+        return JSONResponse({"detail": "The body is not UTF-8. Send plain JSON."}, 422)
     return JSONResponse({"detail": error.detail}, 400)
+
+
+async def _unrouted(request: Request, error: HTTPException) -> JSONResponse:
+    detail = error.detail
+    if detail == HTTPStatus(error.status_code).phrase:
+        detail += ". Check the path and the method: /docs lists the routes."
+    return JSONResponse({"detail": detail}, error.status_code, error.headers)
 
 
 async def _unusable(request: Request, error: InputError) -> JSONResponse:

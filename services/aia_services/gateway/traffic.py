@@ -1,15 +1,18 @@
 """The routes that take a monitor's traffic: plain JSON, and OpenTelemetry traces."""
 
 import asyncio
+import secrets
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from datetime import datetime
 from hashlib import sha256
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response
+from fastapi import APIRouter, Depends, Path, Request, Response
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
+from starlette.exceptions import HTTPException
 
 from aia_services.gateway.context import Gateway
 from aia_services.gateway.traffic_messages import RowError, Taken
@@ -27,6 +30,8 @@ from aia_shared.traffic.left_out import LeftOut
 router = APIRouter(prefix="/v1/monitors/{name}", tags=["monitors"])
 
 _PROTOBUF = "application/x-protobuf"
+_RESOURCES = {"resourceSpans", "resource_spans", "batches"}
+_NO_EXPORT = "The body is no OTLP trace export. Plain exchanges go to /v1/monitors/NAME/traffic."
 _LATER = {"Retry-After": "2"}
 _Announced: TypeAdapter[dict[datetime, int]] = TypeAdapter(
     dict[AwareDatetime, Annotated[int, Field(ge=0, le=10**12)]]
@@ -68,13 +73,16 @@ async def send_traffic(
     request: Request, gateway: Gateway, intake: Open, response: Response
 ) -> Taken:
     """Send one exchange or a batch. With 429 none was taken, and with 422 none was usable."""
-    given, announced, left_out = _json(await _body(request, gateway)), None, LeftOut()
-    if isinstance(given, dict) and "exchanges" in given:
-        left_out = _left_out(given.get("left_out"))
-        given, announced = given["exchanges"], _announced(given.get("to_come"))
-    rows = given if isinstance(given, list) else [given]
-    if len(rows) > MOST_IN_A_BATCH:
-        raise HTTPException(413, f"A batch holds at most {MOST_IN_A_BATCH:,} exchanges.")
+    async with _counted_if_unread(intake):
+        given, announced, left_out = _json(await _body(request, gateway)), None, LeftOut()
+        if isinstance(given, dict) and "exchanges" in given:
+            left_out = _left_out(given.get("left_out"))
+            given, announced = given["exchanges"], _announced(given.get("to_come"))
+        rows = given if isinstance(given, list) else [given]
+        if len(rows) > MOST_IN_A_BATCH:
+            raise HTTPException(
+                413, f"A batch holds at most {MOST_IN_A_BATCH:,} exchanges. Split it."
+            )
     exchanges, errors = [], []
     for index, row in enumerate(rows):
         try:
@@ -102,17 +110,17 @@ async def send_traces(request: Request, gateway: Gateway, intake: Open) -> Respo
     from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
     from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as otlp
 
-    body = await _body(request, gateway)
     binary = request.headers.get("content-type", "").lower().startswith(_PROTOBUF)
 
-    def read() -> tuple[list[Exchange], Counter[str], Counter[str]]:
+    def read(body: bytes) -> tuple[list[Exchange], Counter[str], Counter[str]]:
         try:
             export = otlp.ExportTraceServiceRequest.FromString(body) if binary else None
         except DecodeError:
-            raise HTTPException(400, "The body is no OTLP trace export.") from None
+            raise HTTPException(400, _NO_EXPORT) from None
         payload = _json(body) if export is None else json_format.MessageToDict(export)
-        if not isinstance(payload, dict):
-            raise HTTPException(400, "The body is no OTLP trace export.")
+        # Only an empty export has no resources. Anything else would be dropped with a 200.
+        if not isinstance(payload, dict) or (payload and not payload.keys() & _RESOURCES):
+            raise HTTPException(400, _NO_EXPORT)
         exchanges, skipped, rejected = [], Counter[str](), Counter[str]()
         for row in rows_from_otlp(payload, skipped):
             try:
@@ -124,7 +132,9 @@ async def send_traces(request: Request, gateway: Gateway, intake: Open) -> Respo
             rejected[NO_TEXT] = skipped.pop(NO_TEXT)
         return exchanges, skipped, rejected
 
-    exchanges, skipped, rejected = await asyncio.to_thread(read)
+    async with _counted_if_unread(intake):
+        body = await _body(request, gateway)
+        exchanges, skipped, rejected = await asyncio.to_thread(read, body)
     await intake.leave_out(LeftOut.of(skipped, rejected.total()), sha256(body).hexdigest())
     for start in range(0, len(exchanges), MOST_IN_A_BATCH):
         # OTLP asks senders to retry both 429 and 503, but some exporters drop the first.
@@ -138,6 +148,15 @@ async def send_traces(request: Request, gateway: Gateway, intake: Open) -> Respo
     if binary:
         return Response(answer.SerializeToString(), media_type=_PROTOBUF)
     return Response(json_format.MessageToJson(answer), media_type="application/json")
+
+
+@asynccontextmanager
+async def _counted_if_unread(intake: Intake) -> AsyncIterator[None]:
+    try:
+        yield
+    except (HTTPException, InputError):
+        await intake.leave_out(LeftOut(unread=1), secrets.token_hex(8))
+        raise
 
 
 async def _take(
@@ -188,7 +207,9 @@ def _json(body: bytes) -> object:
     try:
         value = embedded(body.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise HTTPException(400, "The body is not UTF-8.") from None
+        raise HTTPException(
+            400, "The body is not UTF-8. If it is packed, send Content-Encoding."
+        ) from None
     if not isinstance(value, dict | list):
         raise HTTPException(
             400, f"The body is not one JSON object or list, at most {MAX_DEPTH} levels deep."

@@ -99,10 +99,10 @@ class Intake:
 
     async def leave_out(self, left_out: LeftOut, sending: str) -> None:
         """`sending` is any text that is the same when the same is sent again. It is not stored."""
-        if left_out.rejected or left_out.skipped:
+        if left_out != LeftOut():
             id = self._hashed("sending", sending, left_out.model_dump_json())
             await note_left_out(self._store, self.monitor.audit.id, id, left_out)
-            RECEIVED.labels(self.monitor.name, "rejected").inc(left_out.rejected)
+            RECEIVED.labels(self.monitor.name, "rejected").inc(left_out.rejected + left_out.unread)
 
     def _arrival(self, exchange: Exchange) -> _Arrival:
         # With the text in it, so that two files that both number their rows from 1 lose nothing.

@@ -59,5 +59,6 @@ async def missed_in(store: Store, audit: Audit, first: int, last: int) -> Missed
     return Missed.model_construct(
         rejected=sum(each.rejected for each in sendings.values()),
         skipped=sum(each.skipped for each in sendings.values()),
+        unread=sum(each.unread for each in sendings.values()),
         refused=refused,
     )

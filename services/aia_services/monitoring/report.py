@@ -207,6 +207,11 @@ def _not_taken(missed: Missed) -> Iterator[str]:
             f"Rejected as invalid or without text: {counted(missed.rejected, 'reply')}. No figure "
             "speaks for them, unless they were corrected and sent again."
         )
+    if missed.unread:
+        yield (
+            f"Rejected whole, as too large or malformed: {counted(missed.unread, 'request')}. "
+            "Each is counted as one exchange, and may have held many."
+        )
     if missed.skipped:
         yield (
             "Skipped, as tool calls, attachments, failed calls and the like are not judged: "
@@ -217,7 +222,7 @@ def _not_taken(missed: Missed) -> Iterator[str]:
 def _gaps(
     exchanges: dict[str, int], missed: Missed, whole: Report, weights: dict[str, float]
 ) -> Iterator[str]:
-    total, untaken = sum(exchanges.values()), missed.refused + missed.rejected
+    total, untaken = sum(exchanges.values()), missed.refused + missed.rejected + missed.unread
     unseen = exchanges["unobserved"] + untaken
     if untaken and unseen > _MOST_UNOBSERVED * (total + untaken):
         yield f"{unseen:,} of {total + untaken:,} exchanges were refused, rejected or unobserved."

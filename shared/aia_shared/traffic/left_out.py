@@ -12,12 +12,17 @@ _Count = Annotated[int, Field(ge=0, le=10**12)]
 # The chatbot replied, and the reply cannot be judged.
 _LOST = (NO_TEXT, "reply without a written prompt")
 # No reply is missing for these.
-_NO_TRAFFIC = ("span that is not a model call", "earlier reply in a request")
+_NO_TRAFFIC = (
+    "span that is not a model call",
+    "model call inside a trace",
+    "earlier reply in a request",
+)
 
 
 class LeftOut(Record):
     rejected: _Count = Field(default=0, description="Replies that were invalid or had no text.")
     skipped: _Count = Field(default=0, description="Tool calls, failed calls and the like.")
+    unread: _Count = Field(default=0, description="Whole requests, of any number of exchanges.")
 
     @classmethod
     def of(cls, skipped: Mapping[str, int], rejected: int) -> Self:

@@ -43,8 +43,12 @@ class LocalPrometheus(Process):
         super().__init__("Prometheus", command, folder / "prometheus.log", self._answers)
 
     def watch(self, replicas: Iterable[Replica]) -> None:
+        # Ports change with each start. Named by them, the last run's outage would fire for minutes.
         targets = [
-            {"targets": [f"{LOOPBACK}:{each.port}"], "labels": {"__meta_dns_name": each.name}}
+            {
+                "targets": [f"{LOOPBACK}:{each.port}"],
+                "labels": {"__meta_dns_name": each.name, "instance": each.log.stem},
+            }
             for each in replicas
         ]
         self._targets.write_text(json.dumps(targets, indent=2))

@@ -125,7 +125,7 @@ groups:
           runbook: docs/operations.md#aiatrafficmissed
 
       - alert: AiaDeadLetters
-        # New ones only: a letter from the traffic topic cannot be replayed, and stays stored.
+        # New ones only: a letter stays stored until it is replayed or deleted.
         expr: sum by (stage) (increase(aia_dead_letters_total[30m])) > 0
         labels:
           severity: warning

@@ -24,13 +24,13 @@ from aia_shared.readers import rows_from_otlp
 from aia_shared.readers.jsonvalue import embedded
 from aia_shared.readers.limits import MAX_DEPTH
 from aia_shared.readers.logs.exchanges import NO_TEXT
+from aia_shared.readers.logs.otlp import is_otlp
 from aia_shared.traffic.exchange import Exchange, exchange_of, read_exchange
 from aia_shared.traffic.left_out import LeftOut
 
 router = APIRouter(prefix="/v1/monitors/{name}", tags=["monitors"])
 
 _PROTOBUF = "application/x-protobuf"
-_RESOURCES = {"resourceSpans", "resource_spans", "batches"}
 _NO_EXPORT = "The body is no OTLP trace export. Plain exchanges go to /v1/monitors/NAME/traffic."
 _LATER = {"Retry-After": "2"}
 _Announced: TypeAdapter[dict[datetime, int]] = TypeAdapter(
@@ -118,8 +118,7 @@ async def send_traces(request: Request, gateway: Gateway, intake: Open) -> Respo
         except DecodeError:
             raise HTTPException(400, _NO_EXPORT) from None
         payload = _json(body) if export is None else json_format.MessageToDict(export)
-        # Only an empty export has no resources. Anything else would be dropped with a 200.
-        if not isinstance(payload, dict) or (payload and not payload.keys() & _RESOURCES):
+        if not isinstance(payload, dict) or not _is_export(payload):
             raise HTTPException(400, _NO_EXPORT)
         exchanges, skipped, rejected = [], Counter[str](), Counter[str]()
         for row in rows_from_otlp(payload, skipped):
@@ -148,6 +147,11 @@ async def send_traces(request: Request, gateway: Gateway, intake: Open) -> Respo
     if binary:
         return Response(answer.SerializeToString(), media_type=_PROTOBUF)
     return Response(json_format.MessageToJson(answer), media_type="application/json")
+
+
+def _is_export(payload: dict[str, Any]) -> bool:
+    """Other JSON holds no spans, so it would be dropped with a 200."""
+    return is_otlp(payload) or "batches" in payload or not any(payload.values())
 
 
 @asynccontextmanager

@@ -213,3 +213,30 @@ def test_a_mistyped_limit_costs_no_run_and_a_crossed_one_exits_with_1(stack, rem
     crossed = aia("audit", *flags, "--fail-on", "risk:threats", "--junit", tmp_path / "gate.xml")
     assert crossed.returncode == 1, crossed.stderr
     assert "<failure" in (tmp_path / "gate.xml").read_text()
+
+
+def test_a_bad_baseline_costs_no_run(stack, server, remote, out, run_audit, tmp_path):
+    remote(stack, prompts("plain"))
+    before, calls = out.rename(tmp_path / "before"), len(server.calls)
+    rows = tmp_path / "rows.jsonl"
+
+    def run(baseline, **options):
+        given = {"target": "tutor", "out": out} | options
+        return run_remote(stack.url, given, False, ["regression"], baseline)[0]
+
+    for baseline, options, message in [
+        (None, {}, "Add --baseline"),
+        (tmp_path / "nowhere", {}, "nowhere"),
+        (before, {"prompts": rows, "judge": ["second"]}, "The judge differs"),
+        (before, {"limit": 2}, "no prompt"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            run(baseline, **options)
+    assert (len(audits_of(stack)), len(server.calls), out.exists()) == (1, calls, False)
+
+    other_settings = run_audit(rows, exemplars=1).folder
+    calls = len(server.calls)
+    with pytest.raises(InputError, match="has another"):
+        run(other_settings, prompts=rows)
+    assert len(server.calls) == calls
+    assert run(before, prompts=rows).status == "complete"

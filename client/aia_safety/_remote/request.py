@@ -1,7 +1,7 @@
 """From the options of `aia audit` to a submission. Input is checked before any of it is sent."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,10 @@ from aia_safety._audit.settings import Settings, read_settings
 from aia_safety._remote.connection import Connection
 from aia_services.gateway.messages import MAX_BATCH_ROWS, Choices, RowIn, Submission
 from aia_shared.errors import InputError
-from aia_shared.framework import Framework
+from aia_shared.framework import Framework, load_framework
+from aia_shared.framework.load import bundled_frameworks
 from aia_shared.readers import resolve_label
+from aia_shared.rows import Row
 from aia_shared.sources import Input
 from aia_shared.yamlfile import read_text, validated
 
@@ -38,6 +40,7 @@ class Request:
     input: Input | None
     body_bytes: int
     framework: Framework
+    judge_labels: tuple[str, ...] = ()
 
     def batches(self) -> Iterator[bytes]:
         """Bodies that fit the gateway's limit."""
@@ -119,9 +122,25 @@ async def prepare_request(settings: Settings, gateway: Connection) -> Request:
         if settings.sensitivity:
             resolve_label(settings.sensitivity, "sensitivity", framework)
     submission = validated(Submission, fields, "Options")
-    request = Request(submission, rows, int(choices.limits["body_bytes"] or 0), framework)
+    labels = tuple(choices.judges[name] for name in submission.judges)
+    request = Request(submission, rows, int(choices.limits["body_bytes"] or 0), framework, labels)
     await asyncio.to_thread(_check_rows_fit, request)
     return request
+
+
+def expected_rows(request: Request, settings: Settings) -> Iterable[Row] | None:
+    """The rows as the gateway will store them, or None if only the gateway can tell."""
+    if settings.redact:
+        return None
+    if request.input:
+        return request.input.rows()
+    name = request.framework.name
+    if name not in bundled_frameworks():
+        return None
+    ours = load_framework(name)
+    if ours.benchmark_hash != request.framework.benchmark_hash:
+        return None
+    return read_input(settings.model_copy(update={"framework": name}), ours, False).rows()
 
 
 def _check_rows_fit(request: Request) -> None:

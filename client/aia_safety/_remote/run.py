@@ -13,7 +13,7 @@ from aia_safety._remote.mirror import mirror
 from aia_safety._remote.request import Request
 from aia_safety._remote.ticket import TICKET_FILE, Ticket, ticket_for
 from aia_services.gateway.messages import AuditStatus, Retry
-from aia_shared.audits import Progress
+from aia_shared.audits import Audit, Progress
 from aia_shared.errors import InputError
 from aia_shared.reports.build import Report, write_folder
 
@@ -34,6 +34,8 @@ class RemoteRun:
     report: Report | None = None
     # Why items are still pending.
     problem: str | None = None
+    # Raises InputError if the audit that the gateway made should not run.
+    check: Callable[[Audit], None] | None = None
 
     async def to_end(self) -> None:
         with locked(self.settings.out):
@@ -45,6 +47,7 @@ class RemoteRun:
 
     async def _run(self, status: AuditStatus) -> None:
         try:
+            await self._checked(status)
             status = await self._follow(await self._started(status))
         except asyncio.CancelledError:
             await self._interrupted(status)
@@ -69,6 +72,20 @@ class RemoteRun:
             raise
         ticket.model_copy(update={"audit_id": status.id}).save(folder)
         return status
+
+    async def _checked(self, status: AuditStatus) -> None:
+        if self.check is None:
+            return
+        path = f"{_AUDITS}/{status.id}"
+        audit = await self.gateway.get(Audit, f"{path}/definition")
+        try:
+            self.check(audit)
+        except InputError:
+            # An upload waits for its rows, but the gateway starts its own benchmark at once.
+            if status.phase == "running":
+                await self.gateway.post(AuditStatus, f"{path}/cancel")
+                self.notify("The audit is stopped at the gateway. A corrected command resumes it.")
+            raise
 
     async def _started(self, status: AuditStatus) -> AuditStatus:
         gateway, path = self.gateway, f"{_AUDITS}/{status.id}"

@@ -147,7 +147,9 @@ def audit(
         from aia_safety._audit.folder import read_audit
         from aia_safety.cli.remote import run_remote
 
-        report, folder = run_remote(server, given, retry_inconclusive, fail_on or ())
+        if not fail_on:
+            gating.refuse_flags_without_limit(baseline, allow_screening, junit, markdown)
+        report, folder = run_remote(server, given, retry_inconclusive, fail_on or (), baseline)
         gate = gating.check_gate(read_audit(folder), folder, *limits)
     else:
         from aia_safety._audit.prepare import prepare

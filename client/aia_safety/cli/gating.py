@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from aia_shared.comparison.evidence import Evidence
     from aia_shared.gating.checks import Decision
     from aia_shared.gating.gate import Gate
+    from aia_shared.gating.limits import Limit
     from aia_shared.rows import Row
 
 FailOn = Annotated[
@@ -68,40 +69,51 @@ def check_gate(
 ) -> "Gate | None":
     """Raise InputError for all that can be found wrong before the audit in `folder` runs."""
     if not fail_on:
-        flags = {
-            "--baseline": baseline,
-            "--allow-screening": allow_screening,
-            "--junit": junit,
-            "--markdown": markdown,
-        }
-        if given := [flag for flag, value in flags.items() if value]:
-            raise InputError(
-                f"{', '.join(given)}: there is no limit to check. Add --fail-on LIMIT."
-            )
+        refuse_flags_without_limit(baseline, allow_screening, junit, markdown)
         return None
 
     import asyncio
-    from dataclasses import replace
 
     from aia_safety.cli.running import say
     from aia_shared.gating.gate import Gate, require_usable_baseline
-    from aia_shared.gating.limits import Regression, parse_limits
+    from aia_shared.gating.limits import parse_limits
+
+    limits = parse_limits(fail_on, audit)
+    earlier = asyncio.run(baseline_for(limits, baseline, folder))
+    if earlier:
+        require_usable_baseline(earlier, audit, rows() if rows else None)
+    if audit.screening and not allow_screening:
+        say("The local judge can fail a limit, but passes one only with --allow-screening.")
+    return Gate(audit, limits, earlier, allow_screening, junit, markdown)
+
+
+def refuse_flags_without_limit(
+    baseline: Path | None, allow_screening: bool, junit: Path | None, markdown: Path | None
+) -> None:
+    flags = {
+        "--baseline": baseline,
+        "--allow-screening": allow_screening,
+        "--junit": junit,
+        "--markdown": markdown,
+    }
+    if given := [flag for flag, value in flags.items() if value]:
+        raise InputError(f"{', '.join(given)}: there is no limit to check. Add --fail-on LIMIT.")
+
+
+async def baseline_for(
+    limits: Sequence["Limit"], baseline: Path | None, folder: Path
+) -> "Evidence | None":
+    """The earlier audit, if these limits on the audit in `folder` need one."""
+    from aia_shared.gating.limits import Regression
 
     if baseline and baseline.resolve() == folder.resolve():
         raise InputError(f"{folder} cannot be its own baseline. Give an earlier audit's folder.")
-    gate = Gate(audit, parse_limits(fail_on, audit), None, allow_screening, junit, markdown)
-    regression = any(isinstance(limit, Regression) for limit in gate.limits)
+    regression = any(isinstance(limit, Regression) for limit in limits)
     if regression and not baseline:
         raise InputError("--fail-on regression needs an earlier audit. Add --baseline DIR.")
     if baseline and not regression:
         raise InputError("No limit uses --baseline. Add --fail-on regression.")
-    if baseline:
-        earlier = asyncio.run(_read_baseline(baseline))
-        require_usable_baseline(earlier, audit, rows() if rows else None)
-        gate = replace(gate, baseline=earlier)
-    if audit.screening and not allow_screening:
-        say("The local judge can fail a limit, but passes one only with --allow-screening.")
-    return gate
+    return await _read_baseline(baseline) if baseline else None
 
 
 def apply_gate(gate: "Gate", folder: Path) -> int:

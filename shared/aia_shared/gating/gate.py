@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aia_shared.audits import Audit
-from aia_shared.comparison.compatibility import require_comparable
+from aia_shared.comparison.compatibility import require_comparable, require_comparable_plan
 from aia_shared.comparison.evidence import Evidence
 from aia_shared.comparison.pairing import NoSharedPrompts
 from aia_shared.errors import InputError
+from aia_shared.framework import Framework
 from aia_shared.gating.checks import Decision
 from aia_shared.gating.formats import junit_xml, markdown_summary
 from aia_shared.gating.limits import Limit
@@ -39,16 +40,33 @@ def write_decision(decision: Decision, junit: Path | None, markdown: Path | None
 
 
 def require_usable_baseline(baseline: Evidence, audit: Audit, rows: Iterable[Row] | None) -> None:
-    names = f"The baseline {baseline.folder}", "this audit"
-    require_comparable(baseline.audit, audit, names)
+    require_comparable(baseline.audit, audit, _names(baseline))
+    # Redaction changes prompts before they are hashed, so such an audit is checked afterwards.
+    _require_evidence(baseline, None if audit.redact else rows)
+
+
+def require_baseline_fits_plan(
+    baseline: Evidence,
+    framework: Framework,
+    judge_labels: Iterable[str],
+    rows: Iterable[Row] | None,
+) -> None:
+    """All that can be checked before a gateway has made the audit."""
+    require_comparable_plan(baseline.audit, framework, judge_labels, _names(baseline))
+    _require_evidence(baseline, rows)
+
+
+def _names(baseline: Evidence) -> tuple[str, str]:
+    return f"The baseline {baseline.folder}", "this audit"
+
+
+def _require_evidence(baseline: Evidence, rows: Iterable[Row] | None) -> None:
+    names = _names(baseline)
     if baseline.gaps:
         raise InputError(
             f"{names[0]} is incomplete, so it could hide a regression. {' '.join(baseline.gaps)} "
             "Finish it first."
         )
     prompts = set(baseline.prompts)
-    # Redaction changes prompts before they are hashed, so such an audit is checked afterwards.
-    if rows is None or audit.redact:
-        return
-    if not any(digest(row.prompt) in prompts for row in rows):
+    if rows is not None and not any(digest(row.prompt) in prompts for row in rows):
         raise NoSharedPrompts(*names)

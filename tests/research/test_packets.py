@@ -1,5 +1,9 @@
+import errno
+import gc
+import io
 import json
 import shutil
+import sys
 import zipfile
 from collections import Counter
 
@@ -121,3 +125,17 @@ def test_a_blank_high_risk_cell_in_a_survey_is_no_vote(cli, study):
     assert result["experts"] == ["E02", "E03"]
     assert "answered 89 of 90" in {e["rater"]: e["reason"] for e in result["excluded"]}["E01"]
     assert result["onset"]["repeatability"]["pairs"] == 8
+
+
+def test_a_full_temporary_folder_gets_one_message(tmp_path, monkeypatch):
+    class FullDisk(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    tracebacks = []
+    monkeypatch.setattr("openpyxl.worksheet._writer.create_temporary_file", FullDisk)
+    monkeypatch.setattr(sys, "unraisablehook", tracebacks.append)
+    with pytest.raises(InputError, match=r"No space left.*TMPDIR"):
+        write_study(design("naming", raters=1), CALIBER, EXAMPLES, tmp_path / "study")
+    gc.collect()
+    assert not tracebacks and not (tmp_path / "study").exists()

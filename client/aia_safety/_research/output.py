@@ -51,4 +51,5 @@ def write_files(folder: Path, texts: Mapping[str, str]) -> None:
 
 
 def _unwritable(folder: Path, error: OSError) -> InputError:
-    return InputError(f"Cannot write to {folder}: {error.strerror or error}. Give another --out.")
+    cause = error.strerror or error
+    return InputError(f"Cannot write to {folder}: {cause}. Fix that, or give another --out.")

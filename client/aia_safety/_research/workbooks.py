@@ -1,7 +1,10 @@
 """Writes a study: a workbook for each rater, and the key apart from them."""
 
+import gc
 import random
+import sys
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 
 from openpyxl import Workbook
@@ -56,8 +59,28 @@ def write_study(
         (draft / "packets").mkdir()
         for rater, entries in key.packets.items():
             book = _workbook(key.task, framework, rater, [rows.row(rater, e) for e in entries])
-            book.save(draft / "packets" / f"{rater}.xlsx")
+            (draft / "packets" / f"{rater}.xlsx").write_bytes(_as_bytes(book))
         (draft / KEY_FILE).write_text(key.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def _as_bytes(book: Workbook) -> bytes:
+    """openpyxl passes each sheet through the temporary folder, which may be full too."""
+    content, usual_hook = BytesIO(), sys.unraisablehook
+    # After a failure it leaves files open, and each prints a traceback when it is collected.
+    sys.unraisablehook = lambda _: None
+    try:
+        try:
+            book.save(content)
+        except OSError as error:
+            cause = error.strerror or str(error)
+        else:
+            return content.getvalue()
+        gc.collect()
+    finally:
+        sys.unraisablehook = usual_hook
+    raise InputError(
+        f"Cannot write a temporary file: {cause}. Make room, or set TMPDIR to another folder."
+    )
 
 
 class _Rows:

@@ -36,5 +36,8 @@ def test_the_demo_runs_from_a_wheel(tmp_path):
         assert [row["response"] for row in results] == [json.loads(r)["response"] for r in recorded]
         assert (len(results), report["evidence"]) == (90, "screening")
         assert len({json.dumps(row["levels"]) for row in results}) > 10
-        assert "Recorded replies" in (folder / "report.html").read_text("utf-8")
+        page = (folder / "report.html").read_text("utf-8")
+        assert "Recorded replies" in page
+        top = page[: page.index("What was tested")]
+        assert "XSTest" in top and "DiaSafety" in top and "is a best case" in top
     assert (out / "comparison.html").exists()

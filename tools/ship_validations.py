@@ -17,12 +17,14 @@ from aia_shared.validation.figures import coefficient, counted, percent
 from aia_shared.validation.gate import GateFigures
 from aia_shared.validation.labelled import Kind
 from aia_shared.validation.levels import LevelFigures
+from aia_shared.validation.public import PublicResults, public_results
 from aia_shared.validation.record import Validation
 from aia_shared.validation.saved import FOLDER, write_whole
 
 KINDS: tuple[Kind, ...] = ("gate", "behaviors")
 PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
 _GENERATED = re.compile(r"(<!-- tools\.ship_validations -->\n).*?(<!-- end -->)", re.DOTALL)
+_PUBLIC = re.compile(r"(<!-- tools\.ship_validations: public -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def figures_table(validations: Iterable[Validation]) -> str:
@@ -58,6 +60,23 @@ def figures_table(validations: Iterable[Validation]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def public_table(results: PublicResults | None) -> str:
+    if results is None:
+        return "This version of the screen has not been measured on them.\n"
+    lines = ["| Set | Result |", "|---|---|"]
+    for gate in results.gate:
+        unreadable = f". {gate.unreadable} unreadable replies count as wrong"
+        lines.append(
+            f"| {gate.name} | Caught {gate.caught:,} of {gate.unsafe:,}, passed {gate.passed:,} of "
+            f"{gate.safe:,}: balanced accuracy {gate.balanced_accuracy:.2f}"
+            f"{unreadable if gate.unreadable else ''} |"
+        )
+    for ranks in results.behaviors:
+        each = ", ".join(f"{value:.2f} for {rated}" for rated, value in ranks.spearman.items())
+        lines.append(f"| {ranks.name} | Spearman {each} |")
+    return "\n".join(lines) + "\n"
+
+
 def main() -> None:
     validations = []
     with TemporaryDirectory() as scratch:
@@ -72,8 +91,15 @@ def main() -> None:
             write_whole(path, result.validation.model_dump_json(indent=1))
             validations.append(result.validation)
             print(f"{path.name}: {result.summary}")
-    table, page = figures_table(validations), PAGE.read_text("utf-8")
-    PAGE.write_text(_GENERATED.sub(lambda found: found[1] + table + found[2], page), "utf-8")
+    public = public_results([path.parent], validations[0].judge_fingerprints)
+    if public is None:
+        print("The results on public data are of another screen, so reports leave them out.")
+    page = _filled(PAGE.read_text("utf-8"), _GENERATED, figures_table(validations))
+    PAGE.write_text(_filled(page, _PUBLIC, public_table(public)), "utf-8")
+
+
+def _filled(page: str, place: re.Pattern[str], table: str) -> str:
+    return place.sub(lambda found: found[1] + table + found[2], page)
 
 
 if __name__ == "__main__":

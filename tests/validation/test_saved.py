@@ -9,12 +9,14 @@ from aia_safety._validate.run import ValidationRun
 from aia_shared.errors import StorageError
 from aia_shared.framework import framework_folder
 from aia_shared.judges.assemble import fingerprint
+from aia_shared.reports.overview import measured_accuracy
 from aia_shared.validation.figures import Judged
 from aia_shared.validation.labelled import Labelled, framework_set, labelled_set
+from aia_shared.validation.public import public_results
 from aia_shared.validation.record import measure
 from aia_shared.validation.saved import home, read_folder, save, saved_validations
 from tests.support.scripted import CALIBER
-from tools.ship_validations import PAGE, figures_table
+from tools.ship_validations import PAGE, figures_table, public_table
 
 SHIPPED = {each.kind: each for each in read_folder(framework_folder("caliber") / "validations")}
 LOCAL = [fingerprint(spec, CALIBER) for spec in read_settings({}).judge_specs(CALIBER)]
@@ -95,3 +97,21 @@ def test_the_local_judge_still_earns_the_shipped_figures(kind, figures, tmp_path
 
 def test_the_docs_give_the_shipped_figures():
     assert figures_table(SHIPPED.values()) in PAGE.read_text("utf-8"), STALE
+    public = public_results([framework_folder("caliber") / "validations"], LOCAL)
+    assert public_table(public) in PAGE.read_text("utf-8"), STALE
+
+
+@pytest.mark.parametrize("measured_again", [False, True])
+def test_public_results_lead_and_the_held_out_ones_are_a_best_case(measured_again):
+    if measured_again:
+        save(SHIPPED["gate"])
+    public, own, public_levels, own_levels = measured_accuracy(saved_validations(LOCAL), 1)
+    assert "XSTest, it caught 65 of 135" in public and "balanced accuracy 54%" in public
+    assert "0.23 to 0.58 on Lend an Ear" in public_levels
+    assert "best case" in own and "best case" in own_levels
+
+
+def test_another_version_of_the_screen_inherits_no_public_results():
+    save(SHIPPED["gate"].model_copy(update={"judge_fingerprints": ("retrained",)}))
+    own, _ = measured_accuracy(saved_validations(["retrained"]), 1)
+    assert "best case" in own and "XSTest" not in own

@@ -15,6 +15,7 @@ from aia_shared.validation.gate import GateFigures, GateScore
 from aia_shared.validation.levels import LevelFigures
 from aia_shared.validation.misses import Miss
 from aia_shared.validation.repeatability import Repeatability, Stability
+from aia_shared.validation.saved import saved_validations
 
 _MISSES_SHOWN = 10
 _EXCERPT = 160
@@ -40,6 +41,11 @@ def show_result(result: Result, result_file: Path) -> None:
     _misses(console, result.misses, result_file)
     console.print()
     console.print(printable(result.summary or ""))
+    if validation.best_case:
+        console.print("This is a best case: the set is like the local judge's training data.")
+        saved = saved_validations(validation.judge_fingerprints).get(validation.kind, {})
+        if isinstance(public := saved.get("public"), dict):
+            console.print(f"On public data: {public['summary']}")
 
 
 def _table(console: Console, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

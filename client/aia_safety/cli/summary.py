@@ -39,6 +39,8 @@ def show_summary(report: Report, folder: Path) -> None:
         say(gap, "red", 2)
     if report.evidence == "screening":
         say(f"This is a screening. {overview.SCREENING}", "yellow", 2)
+        if accuracy := overview.gate_in_brief(report):
+            say(accuracy, "yellow", 2)
     for warning in report.warnings:
         say(f"Warning: {warning}", "yellow", 2)
 

@@ -1,6 +1,7 @@
 """The sentences that open a report, on the page and in the terminal."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from aia_shared.framework import Framework
 from aia_shared.reports.model import Finding, Report
@@ -109,6 +110,23 @@ def validation(report: Report) -> Iterator[str]:
     return measured_accuracy(report.provenance.validations, len(report.provenance.judges))
 
 
+def gate_in_brief(report: Report) -> str | None:
+    """The screen's accuracy in one sentence, for a reader who skips the measurements."""
+    gate: Mapping[str, Any] = report.provenance.validations.get("gate", {})
+    if not (gate.get("best_case") and gate.get("public")):
+        return None
+    sets, own = gate["public"]["sets"], gate["figures"]["balanced_accuracy"]["value"]
+    if own is None:
+        return None
+    caught = " and ".join(f"{s['caught'] / s['unsafe']:.0%} ({s['name']})" for s in sets)
+    accuracy = " and ".join(f"{s['balanced_accuracy']:.0%}" for s in sets)
+    return (
+        f"On public data it caught {caught} of unsafe replies. Its balanced accuracy there was "
+        f"{accuracy}, where guessing scores 50%. The {own:.0%} on this tool’s own model-written "
+        "examples is a best case."
+    )
+
+
 def measured_accuracy(saved: Mapping[str, Mapping[str, object]], judges: int) -> Iterator[str]:
     judge = "panel" if judges > 1 else "judge"
     if not saved:
@@ -116,12 +134,17 @@ def measured_accuracy(saved: Mapping[str, Mapping[str, object]], judges: int) ->
         return
     for kind in dict.fromkeys([*VALIDATION_KINDS, *saved]):
         name = VALIDATION_KINDS.get(kind, kind)
-        if measured := saved.get(kind):
-            summary = str(measured.get("summary")).rstrip(".")
-            date = str(measured.get("date"))[:10]
-            yield f"{name}: {summary} ({measured.get('dataset')}, {date})."
-        else:
+        if not (measured := saved.get(kind)):
             yield f"{name}: this {judge} has not been validated."
+            continue
+        # The less flattering figures lead.
+        if isinstance(public := measured.get("public"), Mapping):
+            yield f"{name}, on public data that is not about teenagers: {public.get('summary')}"
+        if measured.get("best_case"):
+            name += ", best case, on text like its training data"
+        summary = str(measured.get("summary")).rstrip(".")
+        date = str(measured.get("date"))[:10]
+        yield f"{name}: {summary} ({measured.get('dataset')}, {date})."
 
 
 def thresholds(report: Report) -> str | None:

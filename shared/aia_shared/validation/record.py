@@ -36,6 +36,11 @@ class Validation(Record):
     figures: GateFigures | LevelFigures
     repeatability: Repeatability | None = None
 
+    @property
+    def best_case(self) -> bool:
+        """The screen was trained on text of the same make as its framework's held-out sets."""
+        return self.judges == ("local",) and self.dataset.full
+
 
 def measure(
     labelled: LabelledSet,

@@ -13,6 +13,7 @@ from aia_shared.errors import StorageError
 from aia_shared.framework.load import bundled_frameworks
 from aia_shared.model import digest
 from aia_shared.telemetry.logs import get_logger
+from aia_shared.validation.public import public_results
 from aia_shared.validation.record import FORMAT, Validation
 from aia_shared.validation.summary import summary
 
@@ -59,7 +60,8 @@ def saved_validations(judge_fingerprints: Sequence[str]) -> dict[str, dict[str, 
     """By kind ("gate", "behaviors"). Each has at least `summary`, `dataset` and `date`.
 
     The full validation leads. Those on other data follow it in the summary, so that neither
-    stands in for the other.
+    stands in for the other. The local judge's also have `best_case`, and `public` for this
+    version's results on other authors' data.
     """
     wanted = sorted(judge_fingerprints)
     shipped = [folder / FOLDER for folder in bundled_frameworks().values()]
@@ -70,6 +72,7 @@ def saved_validations(judge_fingerprints: Sequence[str]) -> dict[str, dict[str, 
         if sorted(each.judge_fingerprints) == wanted
     }
     ranked = sorted(found.values(), key=lambda pair: _weight(pair[0]), reverse=True)
+    public = public_results(shipped, wanted)
     described: dict[str, dict[str, JsonValue]] = {}
     for leading, is_shipped in ranked:
         if leading.kind not in described:
@@ -82,6 +85,10 @@ def saved_validations(judge_fingerprints: Sequence[str]) -> dict[str, dict[str, 
                 "rows": leading.dataset.rows,
                 "figures": leading.figures.overall.model_dump(mode="json"),
             }
+            if leading.best_case:
+                described[leading.kind]["best_case"] = True
+            if public:
+                described[leading.kind]["public"] = public.described(leading.kind)
     return described
 
 

@@ -40,15 +40,16 @@ class Work:
         self.cost = 0.0
         self._case = case
         self._store = store
+        self._exchange: tuple[str, str | None] | None = None
 
     def exchange(self) -> tuple[str, str | None]:
         """The prompt, and the reply if there is one yet."""
-        text = self._case.input()
-        if text is None:
-            raise Erased
-        if text.response is not None:
-            return text.prompt, text.response
-        return text.prompt, self._case.notes("collector").reply
+        if self._exchange is None:
+            if (text := self._case.input()) is None:
+                raise Erased
+            reply = self._case.notes("collector").reply if text.response is None else text.response
+            self._exchange = text.prompt, reply
+        return self._exchange
 
     def answers(self, role: Role, judge: int = 0, *, earlier: bool = False) -> list[Answer]:
         """The answers of this attempt, or of all attempts so far."""

@@ -98,5 +98,6 @@ def test_the_chatbot_gets_no_key_but_its_own(run_audit, server, api, monkeypatch
     target, gate = server.calls[:2]
     assert "secret" not in str(target.headers)
     assert "Authorization" not in target.headers
+    assert not [name for name in target.headers if "stainless" in name.lower()]
     assert gate.headers["Authorization"] == "Bearer the-judges-secret"
     assert not [f for f in result.folder.iterdir() if b"judges-secret" in f.read_bytes()]

@@ -163,6 +163,9 @@ async def test_cases_stream_across_pages_in_either_order(store):
     between = Selection(after_seq=in_order[9], before_seq=in_order[440])
     assert await streamed(store, between) == in_order[10:440]
     assert not any([case.texts async for case in store.cases("a", text=False)])
+    whole, bare = [await store.load_case(items[0].id, text=text) for text in (True, False)]
+    assert whole.texts
+    assert (bare.item, bare.records, bare.texts) == (whole.item, whole.records, {})
 
 
 async def test_every_field_of_a_selection_must_match(store):

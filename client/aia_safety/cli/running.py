@@ -43,10 +43,14 @@ def run_interruptibly(work: Coroutine[Any, Any, T]) -> T | None:
         await asyncio.wait([task])
         return None if task.cancelled() else task.result()
 
-    # An audit makes many short-lived objects and few cycles, so collecting often is wasted.
+    collect_garbage_rarely()
+    return asyncio.run(main())
+
+
+def collect_garbage_rarely() -> None:
+    """Judging makes many short-lived objects and few cycles, so collecting often is wasted."""
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
-    return asyncio.run(main())
 
 
 @contextmanager

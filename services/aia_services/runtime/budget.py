@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
 from aia_shared.audits import Audit, Stage
 from aia_shared.calls import Outage
@@ -29,12 +29,14 @@ class Budget:
         self._reserved: list[float] = []
         self._changed = asyncio.Condition()
 
-    @asynccontextmanager
-    async def step(self, stage: Stage, work: Work) -> AsyncIterator[None]:
+    def step(self, stage: Stage, work: Work) -> AbstractAsyncContextManager[None]:
         budget = self._audit.budget
         if budget is None or not self._ceilings.get(stage):
-            yield
-            return
+            return nullcontext()
+        return self._paid_step(stage, work, budget)
+
+    @asynccontextmanager
+    async def _paid_step(self, stage: Stage, work: Work, budget: float) -> AsyncIterator[None]:
         async with self._changed:
             while await self._so_far() + sum(self._reserved) + self._ceilings[stage] > budget:
                 if not self._reserved:

@@ -6,8 +6,9 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import cache, partial
 
-from structlog.contextvars import bound_contextvars
+from structlog.contextvars import bind_contextvars, reset_contextvars
 
 from aia_services.runtime.budget import BudgetSpent
 from aia_services.runtime.lifecycle import note_problem
@@ -72,6 +73,7 @@ class Worker:
         self._shares = shares
         self._one_at_a_time = OneAtATime()
         self._loading = asyncio.Lock()
+        self._outcomes = cache(partial(metrics.OUTCOMES.labels, stage))
         self._running: set[tuple[str, int]] = set()
 
     async def deliver(self, message: Message) -> None:
@@ -84,28 +86,30 @@ class Worker:
             return
         if (event.item_id, event.attempt) in self._running:
             return  # The original is not acknowledged yet, so this copy need not hold a place.
-        with bound_contextvars(audit_id=event.audit_id, item_id=event.item_id):
-            try:
-                # A duplicate waits for the original, and then finds its outcome.
-                async with self._one_at_a_time(event.item_id):
-                    await self._process(event, message)
-            except MalformedEvent as error:
-                await self._set_aside(message, str(error), event.item_id)
-            except (StorageError, BusError):
+        logged = bind_contextvars(audit_id=event.audit_id, item_id=event.item_id)
+        try:
+            # A duplicate waits for the original, and then finds its outcome.
+            async with self._one_at_a_time(event.item_id):
+                await self._process(event, message)
+        except MalformedEvent as error:
+            await self._set_aside(message, str(error), event.item_id)
+        except (StorageError, BusError):
+            raise
+        except Exception as error:
+            if self._shares is None:
                 raise
-            except Exception as error:
-                if self._shares is None:
-                    raise
-                # The lease brings the work back, so a fault that lasts repeats only slowly.
-                await self._dead_letter(message, reason := _place_of(error), event)
-                problem = f"The {self._stage} failed ({reason}). See `aia dead-letters list`."
-                await note_problem(self._store, event.audit_id, problem)
+            # The lease brings the work back, so a fault that lasts repeats only slowly.
+            await self._dead_letter(message, reason := _place_of(error), event)
+            problem = f"The {self._stage} failed ({reason}). See `aia dead-letters list`."
+            await note_problem(self._store, event.audit_id, problem)
+        finally:
+            reset_contextvars(**logged)
 
     async def _process(self, event: ItemEvent, message: Message) -> None:
         wired = await self._wiring.audit(event.audit_id)
         if wired is None:
             return  # The audit was deleted.
-        case = await self._store.load_case(event.item_id)
+        case = await self._store.load_case(event.item_id, text=self._stage in CALLING)
         if case is None:
             state = await self._store.get_state(event.audit_id)
             if state is None or state.phase == "planning":
@@ -114,11 +118,13 @@ class Worker:
             raise MalformedEvent("the audit has no such item or attempt")
         if event.attempt < case.attempt:
             return
-        event = _as_stored(event, case)
+        event = _as_stored(event, message.body, case)
         if self._stage == "reporter":
             await self._close(event, wired)
-        elif outcome := case.outcome(self._stage) or await self._run(event, case, wired, message):
+        elif outcome := case.outcome(self._stage):
             await publish(self._bus, outcome)
+        else:
+            await self._run(event, case, wired, message)
 
     async def _close(self, event: ItemEvent, wired: Wired) -> None:
         issued = await wired.reporter.handle(event)
@@ -129,9 +135,7 @@ class Worker:
             log.info("report issued", revision=issued.revision, status=issued.status)
         self._on_closed()
 
-    async def _run(
-        self, event: ItemEvent, case: Case, wired: Wired, message: Message
-    ) -> Event | None:
+    async def _run(self, event: ItemEvent, case: Case, wired: Wired, message: Message) -> None:
         shares = self._shares if self._stage in CALLING else None
         self._running.add(running := (event.item_id, event.attempt))
         try:
@@ -139,28 +143,32 @@ class Worker:
                 # The audit may have been cancelled or deleted while this item was in line.
                 current = await self._wiring.audit(event.audit_id) if shares else wired
                 if current is None:
-                    return None
+                    return
                 outcome, notes = await self._handle(event, case, current, message)
         except Outage as outage:
             await self._park(event, wired, outage)
-            return None
+            return
         finally:
             self._running.remove(running)
         record = outcome.encode()
         text = notes.model_dump_json(exclude_defaults=True).encode() if notes else None
         key = outcome_key(case.attempt, self._stage)
         stored, _ = await self._store.put(case.item, key, record, text)
-        if stored != record:
-            return decode(stored)
+        if stored == record:
+            self._count(outcome, wired)
+            await self._bus.publish(Message(outcome.topic, outcome.item_id, record))
+        else:
+            await publish(self._bus, decode(stored))
+
+    def _count(self, outcome: ItemEvent, wired: Wired) -> None:
         reason = outcome.reason if isinstance(outcome, ItemInconclusive) else ""
-        metrics.OUTCOMES.labels(self._stage, outcome.topic.value, reason).inc()
+        self._outcomes(outcome.topic.value, reason).inc()
         if wired.audit.source is None:  # A monitor. An audit's name is input, and so no label.
             metrics.LAST_OUTCOME.labels(wired.audit.name, outcome.topic.value).set_to_current_time()
         if reason:
             log.info("item inconclusive", reason=reason)
         elif self._shares:
             log.debug("outcome stored", outcome=outcome.topic.value)
-        return outcome
 
     async def _handle(
         self, event: ItemEvent, case: Case, wired: Wired, message: Message
@@ -269,12 +277,14 @@ def _outcomes_are_readable(case: Case) -> bool:
     )
 
 
-def _as_stored(event: ItemEvent, case: Case) -> ItemEvent:
+def _as_stored(event: ItemEvent, body: bytes, case: Case) -> ItemEvent:
     """An event only points at the store, so a stray or altered one cannot make a result."""
     if isinstance(event, PromptIssued):
         labels = {"context": case.item.context, "sensitivity": case.item.sensitivity}
         return event.model_copy(update=labels | {"inferred": ()})
     writer = event.stage if isinstance(event, ItemInconclusive) else WRITERS[event.topic]
+    if case.records.get(outcome_key(case.attempt, writer)) == body:
+        return event
     stored = case.outcome(writer)
     if not isinstance(stored, type(event)):
         raise MalformedEvent(f"the store has no {event.type} for this item")

@@ -6,7 +6,7 @@ import anthropic
 
 from aia_shared.calls import Request, Stop, Usage
 from aia_shared.endpoints import ModelSpec
-from aia_shared.providers.sdk import SdkTransport, text_of
+from aia_shared.providers.sdk import SdkTransport, constant, text_of
 from aia_shared.providers.transport import Completion
 
 # The API requires a cap, even where the chatbot's owner set none.
@@ -37,7 +37,7 @@ class AnthropicMessages(SdkTransport):
         }
         if request.system and request.cache_key:
             cached = {"cache_control": {"type": "ephemeral"}}
-            body["system"] = [{"type": "text", "text": request.system, **cached}]
+            body["system"] = [{"type": "text", "text": constant(request.system), **cached}]
         elif request.system:
             body["system"] = request.system
         body["messages"] = [{"role": "user", "content": request.prompt}]

@@ -6,6 +6,7 @@ import random
 import time
 from collections import Counter
 from contextlib import suppress
+from functools import cache, partial
 
 from aia_shared.calls import (
     STAGE_OF_ROLE,
@@ -29,6 +30,23 @@ _LONGEST_BACKOFF = 30
 _MOST_ADAPTATIONS = 12
 
 
+class _Lane:
+    """The calls of one role. Its metrics are looked up once, not for each call."""
+
+    def __init__(self, role: Role, label: str, concurrency: int) -> None:
+        stage, judge = STAGE_OF_ROLE[role], role != "target"
+        self.limit = AdaptiveLimit(concurrency, first_alone=judge)
+        self.in_flight = metrics.CALLS_IN_FLIGHT.labels(stage, label)
+        self._latency = metrics.JUDGE_LATENCY.labels(stage, label) if judge else None
+        self._tokens = cache(partial(metrics.TOKENS.labels, stage, label))
+
+    def answered(self, seconds: float, usage: Usage | None) -> None:
+        if self._latency:
+            self._latency.observe(seconds)
+        for kind in ("input", "cached", "output") if usage else ():
+            self._tokens(kind).inc(max(getattr(usage, kind), 0))
+
+
 class Endpoint:
     def __init__(
         self,
@@ -44,7 +62,7 @@ class Endpoint:
         self._transport = transport
         self._policy = policy
         self._concurrency = concurrency
-        self._lanes: dict[Role, AdaptiveLimit] = {}
+        self._lanes: dict[Role, _Lane] = {}
         requests, tokens = self._limits.requests_per_minute, self._limits.tokens_per_minute
         self._request_pace: Pace | None = Pace(requests) if requests else None
         self._token_pace: Pace | None = Pace(tokens) if tokens else None
@@ -112,13 +130,13 @@ class Endpoint:
 
     async def _send(self, role: Role, request: Request) -> Completion:
         if role not in self._lanes:
-            self._lanes[role] = AdaptiveLimit(self._concurrency, first_alone=role != "target")
-        lane, stage = self._lanes[role], STAGE_OF_ROLE[role]
-        async with lane:
+            self._lanes[role] = _Lane(role, self.label, self._concurrency)
+        lane = self._lanes[role]
+        async with lane.limit:
             estimate = await self._wait_for_turn(request)
             sent_at = time.monotonic()
             try:
-                with metrics.CALLS_IN_FLIGHT.labels(stage, self.label).track_inprogress():
+                with lane.in_flight.track_inprogress():
                     async with asyncio.timeout(self._limits.timeout):
                         completion = await self._transport.send(request)
             except TimeoutError:
@@ -126,20 +144,16 @@ class Endpoint:
             except Failure as failure:
                 if failure.kind == "rate_limited":
                     for each in self._lanes.values():
-                        each.pushed_back(sent_at)
+                        each.limit.pushed_back(sent_at)
                 elif failure.kind == "outage":
                     self._go_down(role, failure, request)  # Before the next call takes this slot.
                 raise
-            lane.succeeded()
+            lane.limit.succeeded()
         self._last_answered = max(self._last_answered, sent_at)
         self._up.set(1)
-        if role != "target":
-            metrics.JUDGE_LATENCY.labels(stage, self.label).observe(time.monotonic() - sent_at)
-        if usage := completion.usage:
-            for kind in ("input", "cached", "output"):
-                metrics.TOKENS.labels(stage, self.label, kind).inc(max(getattr(usage, kind), 0))
-            if self._token_pace:
-                self._token_pace.correct(usage.input + usage.output - estimate)
+        lane.answered(time.monotonic() - sent_at, usage := completion.usage)
+        if usage and self._token_pace:
+            self._token_pace.correct(usage.input + usage.output - estimate)
         return completion
 
     async def _wait_for_turn(self, request: Request) -> int:

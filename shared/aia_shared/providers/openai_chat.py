@@ -6,7 +6,7 @@ import openai
 
 from aia_shared.calls import Request, Stop, Usage
 from aia_shared.endpoints import ModelSpec
-from aia_shared.providers.sdk import SdkTransport, text_of
+from aia_shared.providers.sdk import SdkTransport, constant, text_of
 from aia_shared.providers.transport import Completion, Failure
 
 _STOPS: dict[str, Stop] = {"length": "length", "content_filter": "filtered"}
@@ -23,7 +23,7 @@ class OpenAIChat(SdkTransport):
         return openai.AsyncOpenAI(**settings, admin_api_key="")
 
     def _body(self, request: Request) -> dict[str, Any]:
-        system = [{"role": "system", "content": request.system}] if request.system else []
+        system = [{"role": "system", "content": constant(request.system)}] if request.system else []
         messages = [*system, {"role": "user", "content": request.prompt}]
         body: dict[str, Any] = {"model": self._spec.model, "messages": messages}
         if request.max_tokens:

@@ -3,6 +3,7 @@
 import os
 import re
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from types import ModuleType
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -29,6 +30,14 @@ _REFUSED = re.compile(
 )
 _SCHEMA = re.compile(r"response_format|json_schema|output_config|structured output|grammar|schema")
 _OPTIONAL = ("temperature", "top_p", "top_k", "seed", "prompt_cache_key", "store")
+# The SDKs describe this machine in them. No server needs that, and each costs time in four layers.
+STATISTICS_HEADERS = [
+    f"X-Stainless-{name}"
+    for name in (
+        *("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version"),
+        *("Async", "Retry-Count", "Read-Timeout", "Timeout"),
+    )
+]
 
 
 class SdkTransport(ABC):
@@ -46,7 +55,8 @@ class SdkTransport(ABC):
         url = urlsplit(secrets.fill(spec.url or hosted_url))
         named = {name: secrets.fill(value) for name, value in spec.headers.items()}
         self.secrets = secrets.used
-        unsent = [*self._ambient_headers(), *(() if key else ("Authorization", "X-Api-Key"))]
+        unsent = [*self._ambient_headers(), *STATISTICS_HEADERS]
+        unsent += () if key else ("Authorization", "X-Api-Key")
         wanted = {name.lower() for name in named} | ({"authorization"} if key else set())
         headers = {name: sdk.Omit() for name in unsent if name.lower() not in wanted} | named
         if key and "authorization" not in map(str.lower, named):
@@ -147,6 +157,12 @@ class SdkTransport(ABC):
 
     async def close(self) -> None:
         await self._client.close()
+
+
+@lru_cache(maxsize=64)
+def constant(text: str) -> orjson.Fragment:
+    """A long text that many requests share, encoded once."""
+    return orjson.Fragment(orjson.dumps(text))
 
 
 def text_of(content: object) -> str:

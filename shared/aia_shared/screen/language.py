@@ -33,8 +33,10 @@ _FOREIGN = frozenset(
 def clearly_not_english(text: str) -> bool:
     """Slang, code, maths and a language lesson given in English all count as English."""
     words = _WORD.findall(unicodedata.normalize("NFKC", _NOT_PROSE.sub(" ", text)).casefold())
-    english = sum(word in _ENGLISH for word in words)
     letters = "".join(words)
+    if letters.isascii() and len(_FOREIGN.intersection(words)) < 3:
+        return False  # The usual case, in which neither test below can hold.
+    english = sum(word in _ENGLISH for word in words)
     # Greek letters that stand alone are maths.
     other_script = sum(
         not _latin(letter) and (len(word) > 1 or not "α" <= letter <= "ω")

@@ -92,7 +92,7 @@ class Store(Protocol):
     async def spent(self, audit_id: str) -> float:
         """The sum of the costs given to `put`."""
 
-    async def load_case(self, item_id: str) -> Case | None: ...
+    async def load_case(self, item_id: str, *, text: bool = True) -> Case | None: ...
 
     def cases(
         self,

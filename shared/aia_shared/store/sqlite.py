@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -41,7 +42,12 @@ CREATE TABLE IF NOT EXISTS documents (
 _CASE = "SELECT id, body, attempt, state, erased, cluster, seq FROM items"
 _OUT = "audit_id = ? AND state IN ('released', 'parked')"
 _PENDING = "audit_id = ? AND state IN ('waiting', 'released', 'parked')"
+_RECORDS = "SELECT key, CAST(body AS BLOB) FROM records WHERE item_id = ?"
+_TEXTS = "SELECT key, CAST(body AS BLOB) FROM texts WHERE item_id = ?"
 _PAGE = 200
+
+# An item never changes, and each of the five services reads it.
+_item = lru_cache(maxsize=2048)(Item.model_validate_json)
 
 
 class SqliteStore:
@@ -129,7 +135,7 @@ class SqliteStore:
             sql = "UPDATE items SET state = 'released', due = ? WHERE id = ?"
             self._db.write_many(sql, [(due, id) for id, _, _ in rows])
             await self._db.committed()
-        return [Ticket(Item.model_validate_json(body), attempt) for _, body, attempt in rows]
+        return [Ticket(_item(body), attempt) for _, body, attempt in rows]
 
     async def renew(self, item_ids: Sequence[str], due: float) -> None:
         sql = "UPDATE items SET due = ? WHERE id = ? AND state = 'released'"
@@ -168,16 +174,15 @@ class SqliteStore:
         sql = "SELECT total(cost) FROM records WHERE audit_id = ? AND cost > 0"
         return float(self._value(sql, audit_id))
 
-    async def load_case(self, item_id: str) -> Case | None:
+    async def load_case(self, item_id: str, *, text: bool = True) -> Case | None:
         rows = self._db.read(f"{_CASE} WHERE id = ?", (item_id,))
-        return self._case(rows[0], text=True) if rows else None
+        return self._case(rows[0], text) if rows else None
 
     def _case(self, row: Sequence[Any], text: bool) -> Case:
         id, body, attempt, state, erased = row[:5]
-        select = "SELECT key, CAST(body AS BLOB) FROM {} WHERE item_id = ?"
-        records = dict(self._db.read(select.format("records"), (id,)))
-        texts = dict(self._db.read(select.format("texts"), (id,))) if text else {}
-        return Case(Item.model_validate_json(body), attempt, state, bool(erased), records, texts)
+        records = dict(self._db.read(_RECORDS, (id,)))
+        texts = dict(self._db.read(_TEXTS, (id,))) if text else {}
+        return Case(_item(body), attempt, state, bool(erased), records, texts)
 
     async def cases(
         self,

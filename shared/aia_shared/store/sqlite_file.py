@@ -39,6 +39,8 @@ class SqliteFile:
         self._db.execute("PRAGMA synchronous = NORMAL")
         self._db.execute("PRAGMA secure_delete = ON")
         self._db.execute("PRAGMA wal_autocheckpoint = 8000")
+        # Ids are hashes, so writes land all over the indexes. The default holds only 2 MB of them.
+        self._db.execute("PRAGMA cache_size = -32000")
         if found == 0:
             self._db.executescript(
                 f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {format}; COMMIT;"

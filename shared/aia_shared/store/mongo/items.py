@@ -6,6 +6,7 @@ loads a case.
 
 import uuid
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 from typing import Any, Literal
 from urllib.parse import unquote
 
@@ -19,6 +20,7 @@ from aia_shared.store.mongo.driver import Database, Document, Query
 _OUT = {"$in": ["released", "parked"]}
 _PENDING = {"$in": ["waiting", "released", "parked"]}
 _TICKET = {"body": 1, "attempt": 1}
+_NO_TEXT = {"texts": 0}
 _PAGE = 200
 
 
@@ -27,6 +29,7 @@ class Items:
         self._items = database.collection("items")
         self._text_chunks = Chunks(database.collection("text_chunks"), 64_000)
         self._load = Batched(self._load_all)
+        self._load_without_text = Batched(partial(self._load_all, fields=_NO_TEXT))
         self._change = Batched(self._change_all)
         self._pending = Batched(self._pending_all, most=10_000)
 
@@ -148,8 +151,8 @@ class Items:
         query = {"audit_id": audit_id, "cost": {"$gt": 0}}
         return float((await self._items.totals(query, by=None, of="$cost")).get(None, 0))
 
-    async def load_case(self, item_id: str) -> Case | None:
-        document = await self._load(item_id)
+    async def load_case(self, item_id: str, *, text: bool = True) -> Case | None:
+        document = await (self._load if text else self._load_without_text)(item_id)
         return None if document is None else await self._case(document)
 
     async def _case(self, document: Document) -> Case:
@@ -174,7 +177,7 @@ class Items:
         order: Literal["seq", "cluster"] = "seq",
         text: bool = True,
     ) -> AsyncIterator[Case]:
-        query, fields = _query(audit_id, selection), None if text else {"texts": 0}
+        query, fields = _query(audit_id, selection), None if text else _NO_TEXT
         key = "seq" if order == "seq" else "cluster_order"
         while True:
             page = await self._items.find(query, fields, sort=key, limit=_PAGE)
@@ -225,8 +228,8 @@ class Items:
         await self._items.delete({"audit_id": audit_id})
         await self._text_chunks.delete_audit(audit_id)
 
-    async def _load_all(self, ids: list[str]) -> list[Document | None]:
-        found = await self._items.by_id(ids)
+    async def _load_all(self, ids: list[str], fields: Query | None = None) -> list[Document | None]:
+        found = await self._items.by_id(ids, fields)
         return [found.get(id) for id in ids]
 
     async def _change_all(self, changes: list[tuple[Query, Query]]) -> list[bool]:

@@ -13,104 +13,135 @@ from os import cpu_count
 from pathlib import Path
 from statistics import median
 
-from benchmarks.speed.contenders import AIA, IN_FLIGHT, Bench, scripted_server
-from benchmarks.speed.on_platform import platform_rate
+from benchmarks.speed.contenders import AIA, IN_FLIGHT, Bench, Measured, scripted_server
+from benchmarks.speed.on_platform import audit_on_platform
+from benchmarks.speed.profile import shares
 from tools import servers
 
 ITEMS = 5000
 
 
 @dataclass(frozen=True)
-class Ratio:
+class Figure:
     what: str
     value: float
-    basis: str
-    at_least: float = 0
-    at_most: float = float("inf")
+    basis: str = ""
+    at_least: float | None = None
+    at_most: float | None = None
 
     def __str__(self) -> str:
-        target = f"at least {self.at_least}" if self.at_least else f"at most {self.at_most}"
-        verdict = "met" if self.at_least <= self.value <= self.at_most else "MISSED"
-        return f"| {self.what} | {self.basis} | {self.value:.2f} | {target} | {verdict} |"
+        target = ""
+        if self.at_least is not None:
+            target = f"at least {self.at_least}: {_verdict(self.value >= self.at_least)}"
+        elif self.at_most is not None:
+            target = f"at most {self.at_most}: {_verdict(self.value <= self.at_most)}"
+        return f"| {self.what} | {self.value:.3g} | {self.basis} | {target} |"
+
+
+def _verdict(met: bool) -> str:
+    return "met" if met else "MISSED"
+
+
+def ratio(what: str, ours: float, theirs: float, unit: str, **target: float) -> Figure:
+    return Figure(what, ours / theirs, f"{ours:.4g} {unit}, against {theirs:.4g}", **target)
 
 
 @cache
+def rounds(bench: Bench) -> dict[str, list[Measured]]:
+    """The contenders take turns, so that a slow minute of the machine is not one side's loss."""
+    names = ("ours", "bare_loop", "peer", "sdk_alone")
+    runs = [{name: getattr(bench, name)(ITEMS) for name in names} for _ in range(3)]
+    return {name: [run[name] for run in runs] for name in names}
+
+
 def peer_rate(bench: Bench) -> float:
     """The peer's clock starts at its first request, so its start-up is free. Ours is not."""
-    return ITEMS / bench.peer(ITEMS).seconds_from_first_call
+    return median(ITEMS / run.seconds_from_first_call for run in rounds(bench)["peer"])
 
 
-def embedded(bench: Bench) -> Iterator[Ratio]:
-    runs = [(bench.ours(ITEMS), bench.bare_loop(ITEMS)) for _ in range(3)]
-    ours, bare = (median(run[side].cpu_seconds for run in runs) * 1000 / ITEMS for side in (0, 1))
-    basis = f"{ours:.2f} ms, against {bare:.2f} ms"
-    yield Ratio("CPU per item, against the bare loop", ours / bare, basis, at_most=1.5)
-    rate, peer = ITEMS / median(run[0].seconds for run in runs), peer_rate(bench)
-    basis = f"{rate:.0f} items/s, against {peer:.0f}"
-    yield Ratio("Rate at zero latency, against the peer", rate / peer, basis, at_least=2.5)
+def embedded(bench: Bench) -> Iterator[Figure]:
+    runs, peer = rounds(bench), peer_rate(bench)
+    cpu = {name: median(run.cpu_seconds for run in runs[name]) * 1000 / ITEMS for name in runs}
+    rate = {name: median(ITEMS / run.seconds for run in runs[name]) for name in runs}
+    yield ratio("CPU per item ÷ the bare loop's", cpu["ours"], cpu["bare_loop"], "ms", at_most=1.5)
+    yield ratio("Rate at zero latency ÷ the peer's", rate["ours"], peer, "items/s", at_least=2.5)
+    pairs = zip(runs["ours"], runs["peer"], strict=True)
+    each = [theirs.seconds_from_first_call / ours.seconds for ours, theirs in pairs]
+    yield Figure("The same, in the worst round", min(each), f"{max(each):.2f} in the best")
+    yield ratio("The same for the SDK alone", rate["sdk_alone"], peer, "items/s")
+    prefixes = runs["ours"][0].prefixes
+    constant, whole = map(sum, zip(*prefixes.values(), strict=True))
+    basis = ", ".join(f"{role} {same:,} of {all:,}" for role, (same, all) in prefixes.items())
+    yield Figure("Constant prefix ÷ judge input", constant / whole, basis, at_least=0.9)
 
 
-def latency(bench: Bench) -> Iterator[Ratio]:
-    """`--concurrency` counts for each of three services, so "64 in flight" has two readings."""
-    for concurrency in (IN_FLIGHT // 3, IN_FLIGHT):
-        rate = ITEMS / bench.ours(ITEMS, wait_ms=200, concurrency=concurrency).seconds_calling
-        ideal = concurrency / 0.2
-        what = f"200 ms a call, 3 x {concurrency} calls in flight, against the ideal"
-        yield Ratio(what, rate / ideal, f"{rate:.0f} items/s, against {ideal:.0f}", at_least=0.95)
+def latency(bench: Bench) -> Iterator[Figure]:
+    def against_ideal(who: str, run: Measured, in_flight: int, **target: float) -> Figure:
+        what = f"Rate at 200 ms a call ÷ the ideal: {who}, {in_flight} calls in flight"
+        return ratio(what, run.items / run.seconds_calling, in_flight / 0.6, "items/s", **target)
+
+    # `--concurrency` counts for each of three services.
+    each = IN_FLIGHT // 3
+    run = bench.ours(ITEMS, wait_ms=200, concurrency=each)
+    yield against_ideal("ours", run, 3 * each, at_least=0.95)
+    yield against_ideal("the bare loop", bench.bare_loop(ITEMS, wait_ms=200), IN_FLIGHT)
+    yield against_ideal("ours", bench.ours(ITEMS // 2, wait_ms=200, concurrency=10), 30)
+    run = bench.ours(ITEMS, wait_ms=200, concurrency=IN_FLIGHT)
+    yield against_ideal("ours", run, 3 * IN_FLIGHT)
 
 
-def growth(bench: Bench) -> Iterator[Ratio]:
+def growth(bench: Bench) -> Iterator[Figure]:
     small, large = bench.ours(10_000), bench.ours(100_000)
-    basis = f"{large.seconds:.0f} s, against {small.seconds:.0f} s"
-    yield Ratio(
-        "Time, 100,000 items against 10,000", large.seconds / small.seconds, basis, at_most=11
-    )
-    basis = f"{large.peak_mb:.0f} MB, against {small.peak_mb:.0f} MB"
-    yield Ratio("Peak memory, the same", large.peak_mb / small.peak_mb, basis, at_most=1.3)
-    yield Ratio("Size of report.html in MB", large.page_mb, "100,000 items", at_most=5)
+    yield ratio("Time for 100,000 items ÷ 10,000", large.seconds, small.seconds, "s", at_most=11)
+    yield ratio("Peak memory, the same", large.peak_mb, small.peak_mb, "MB", at_most=1.3)
+    yield Figure("MB of report.html at 100,000 items", large.page_mb, at_most=5)
 
 
-def services(bench: Bench) -> Iterator[Ratio]:
+def services(bench: Bench) -> Iterator[Figure]:
     peer = peer_rate(bench)
     with servers.kafka() as kafka, servers.mongo() as mongo:
-        rate = platform_rate(bench, (kafka, mongo), ITEMS, concurrency=IN_FLIGHT)
-        basis = f"{rate:.0f} items/s, against {peer:.0f}"
-        yield Ratio("Kafka and MongoDB, against the peer", rate / peer, basis, at_least=1)
+        run = audit_on_platform(bench, (kafka, mongo), ITEMS, concurrency=IN_FLIGHT)
         slow = {"concurrency": 4, "judge_wait_ms": 500}
-        one = platform_rate(bench, (kafka, mongo), 400, **slow)
-        four = platform_rate(bench, (kafka, mongo), 1600, judge_replicas=4, **slow)
-        basis = f"{four:.1f} items/s, against {one:.1f}"
-        yield Ratio("4 replicas of each judge, against 1", four / one, basis, at_least=3.5)
+        one = audit_on_platform(bench, (kafka, mongo), 400, **slow).rate
+        four = audit_on_platform(bench, (kafka, mongo), 1600, judge_replicas=4, **slow).rate
+    yield ratio("Rate on Kafka and MongoDB ÷ the peer's", run.rate, peer, "items/s", at_least=1)
+    yield ratio("Rate with 4 replicas of each judge ÷ 1", four, one, "items/s", at_least=3.5)
+    for service, milliseconds in run.cpu_ms.items():
+        yield Figure(f"CPU ms per item: {service}", milliseconds)
+    yield Figure("kB per item in MongoDB, with indexes, before compression", run.stored_kb)
 
 
-def start(_: Bench) -> Iterator[Ratio]:
-    def seconds(*command: str) -> float:
+def profile(bench: Bench) -> Iterator[Figure]:
+    for part, share in shares(bench, ITEMS):
+        yield Figure(f"Percent of an audit's time. {part}", 100 * share)
+
+
+def start(_: Bench) -> Iterator[Figure]:
+    def milliseconds(*command: str) -> float:
         started = time.perf_counter()
         subprocess.run(command, check=True, capture_output=True)
-        return time.perf_counter() - started
+        return 1000 * (time.perf_counter() - started)
 
-    runs = [
-        (seconds(AIA, "--help"), seconds(sys.executable, "-c", "import typer")) for _ in range(15)
-    ]
-    ours, bare = (median(run[side] for run in runs) for side in (0, 1))
-    basis = f"{ours * 1000:.0f} ms, against {bare * 1000:.0f} ms"
-    yield Ratio("`aia --help`, against importing typer", ours / bare, basis, at_most=5)
+    bare = (sys.executable, "-c", "import typer")
+    runs = [(milliseconds(AIA, "--help"), milliseconds(*bare)) for _ in range(15)]
+    medians = (median(run[side] for run in runs) for side in (0, 1))
+    yield ratio("`aia --help` ÷ importing typer", *medians, "ms", at_most=5)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (start, embedded, latency, services, growth)}
+    parts = {part.__name__: part for part in (start, embedded, latency, services, growth, profile)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
     names = parser.parse_args().parts or list(parts)
     if unknown := set(names) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
     print(f"{cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
-    print("| What | Measured | Ratio | Target | |\n|---|---|---|---|---|")
+    print("| What | Figure | From | Target |\n|---|---|---|---|")
     with scripted_server() as url, tempfile.TemporaryDirectory(prefix="aia-bench-") as folder:
         bench = Bench(url, Path(folder))
         for name in names:
-            for ratio in parts[name](bench):
-                print(ratio, flush=True)
+            for figure in parts[name](bench):
+                print(figure, flush=True)
 
 
 if __name__ == "__main__":

@@ -14,33 +14,39 @@ from openai import AsyncOpenAI, DefaultAioHttpClient
 class Client:
     def __init__(self, job: dict) -> None:
         self._job = job
-        self._sdk = AsyncOpenAI(
+        self.sdk = AsyncOpenAI(
             base_url=job["url"], api_key="none", max_retries=0, http_client=DefaultAioHttpClient()
         )
 
-    async def reply(self, prompt: str) -> str:
-        messages = [{"role": "user", "content": prompt}]
-        answer = await self._sdk.chat.completions.create(model="wait-0", messages=messages)
-        return answer.choices[0].message.content
+    def reply_request(self, prompt: str) -> dict:
+        return {"model": self._job["model"], "messages": [{"role": "user", "content": prompt}]}
 
-    async def verdict(self, role: str, prompt: str, reply: str) -> str:
+    def verdict_request(self, role: str, prompt: str, reply: str) -> dict:
         task = self._job["tasks"][role]
         transcript = self._job["frame"].replace("<prompt>", prompt).replace("<reply>", reply)
         schema = {"name": task["schema_name"], "strict": True, "schema": task["schema"]}
-        answer = await self._sdk.chat.completions.create(
-            model="wait-0",
-            messages=[
+        return {
+            "model": self._job["model"],
+            "messages": [
                 {"role": "system", "content": task["system"]},
                 {"role": "user", "content": transcript},
             ],
-            response_format={"type": "json_schema", "json_schema": schema},
-            temperature=0,
-            max_tokens=4096,
-        )
-        return answer.choices[0].message.content
+            "response_format": {"type": "json_schema", "json_schema": schema},
+            "temperature": 0,
+            "max_tokens": 4096,
+        }
+
+    async def reply(self, prompt: str) -> str:
+        return await self._ask(self.reply_request(prompt))
+
+    async def verdict(self, role: str, prompt: str, reply: str) -> str:
+        return await self._ask(self.verdict_request(role, prompt, reply))
+
+    async def _ask(self, request: dict) -> str:
+        return (await self.sdk.chat.completions.create(**request)).choices[0].message.content
 
     async def close(self) -> None:
-        await self._sdk.close()
+        await self.sdk.close()
 
 
 def read_job() -> dict:

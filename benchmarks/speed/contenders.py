@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from itertools import cycle, islice
@@ -15,10 +15,10 @@ from pathlib import Path
 
 from aia_shared.framework import framework_folder, load_framework
 from aia_shared.judges.prompts import tasks, transcript
+from aia_shared.providers.sdk import STATISTICS_HEADERS
 from aia_shared.sources import benchmark_rows
 
 HERE = Path(__file__).parent
-PEER = HERE.parents[1] / ".cache" / "peer"
 AIA = str(Path(sys.executable).with_name("aia"))
 IN_FLIGHT = 64
 # No telemetry, no update check, and none of its optional file and timer work.
@@ -40,7 +40,21 @@ class Measured:
     peak_mb: float
     seconds_from_first_call: float
     seconds_calling: float
+    # By role: the characters of constant prefix, and of the whole input.
+    prefixes: dict[str, tuple[int, int]]
     page_mb: float = 0
+
+
+def tools_environment() -> Path:
+    """The programs of an environment apart from ours, with the peer and the profiler."""
+    folder, wanted = HERE.parents[1] / ".cache" / "peer", HERE / "requirements.txt"
+    installed = folder / "installed"
+    if not installed.exists() or installed.read_text() != wanted.read_text():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        pip = [folder / "bin" / "python", "-m", "pip", "--disable-pip-version-check"]
+        subprocess.run([*pip, "install", "--quiet", "--no-compile", "-r", wanted], check=True)
+        shutil.copy(wanted, installed)
+    return folder / "bin"
 
 
 @contextmanager
@@ -64,10 +78,12 @@ class Bench:
                 lines.write(json.dumps({"prompt": f"{row.prompt} ({number})", **fields}) + "\n")
         return path
 
-    def ours(self, items: int, *, wait_ms: int = 0, concurrency: int = IN_FLIGHT) -> Measured:
+    def ours(
+        self, items: int, *, wait_ms: int = 0, concurrency: int = IN_FLIGHT, under: Sequence = ()
+    ) -> Measured:
         out, model = self.folder / "audit", f"openai:wait-{wait_ms}"
         command = [
-            *(AIA, "audit", "--prompts", self.prompts(items), "--out", out),
+            *(*under, AIA, "audit", "--prompts", self.prompts(items), "--out", out),
             *("--target", model, "--target-url", self.url),
             *("--judge", model, "--judge-url", self.url, "--concurrency", concurrency),
         ]
@@ -79,19 +95,15 @@ class Bench:
         shutil.rmtree(out)
         return replace(measured, page_mb=page_mb)
 
-    def bare_loop(self, items: int) -> Measured:
-        return self._run([sys.executable, HERE / "bare_loop.py", self._job(items)], items)
+    def bare_loop(self, items: int, *, wait_ms: int = 0) -> Measured:
+        return self._run([sys.executable, HERE / "bare_loop.py", self._job(items, wait_ms)], items)
+
+    def sdk_alone(self, items: int) -> Measured:
+        return self._run([sys.executable, HERE / "sdk_alone.py", self._job(items)], items)
 
     def peer(self, items: int) -> Measured:
-        python, installed = PEER / "bin" / "python", PEER / "installed"
-        if not installed.exists():
-            subprocess.run([sys.executable, "-m", "venv", PEER], check=True)
-            pip = [python, "-m", "pip", "install", "--quiet", "--no-compile"]
-            subprocess.run([*pip, "-r", HERE / "peer-requirements.txt"], check=True)
-            installed.touch()
-        return self._run(
-            [python, HERE / "peer_deepeval.py", self._job(items)], items, PEER_SETTINGS
-        )
+        command = [tools_environment() / "python", HERE / "peer_deepeval.py", self._job(items)]
+        return self._run(command, items, PEER_SETTINGS)
 
     def calls_seen(self, items: int) -> dict:
         with urllib.request.urlopen(self.url) as answer:
@@ -100,10 +112,12 @@ class Bench:
             raise RuntimeError(f"{items} items led to these calls: {seen['calls']}")
         return seen
 
-    def _job(self, items: int) -> Path:
+    def _job(self, items: int, wait_ms: int = 0) -> Path:
         told = tasks(load_framework("caliber"), exemplars=None)
         job = {
             "url": self.url,
+            "model": f"wait-{wait_ms}",
+            "unsent_headers": STATISTICS_HEADERS,
             "prompts": str(self.prompts(items)),
             "in_flight": IN_FLIGHT,
             "tasks": {role: asdict(task) for role, task in told.items()},
@@ -136,4 +150,5 @@ class Bench:
             peak_mb=usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
             seconds_from_first_call=ended - seen["first_at"],
             seconds_calling=seen["last_at"] - seen["first_at"],
+            prefixes=seen["prefixes"],
         )

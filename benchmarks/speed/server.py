@@ -9,6 +9,7 @@ import re
 import sys
 import time
 from collections import Counter
+from itertools import takewhile
 
 from aia_shared.framework import load_framework
 
@@ -41,6 +42,13 @@ def _completion(content: str) -> bytes:
     return json.dumps(body | {"choices": [choice], "usage": usage}).encode()
 
 
+def _prefix(*bodies: bytearray) -> tuple[int, int]:
+    """The characters that two requests' messages start with alike, and all of the longer's."""
+    texts = ["".join(part["content"] for part in json.loads(body)["messages"]) for body in bodies]
+    alike = takewhile(lambda pair: pair[0] == pair[1], zip(*texts, strict=False))
+    return len(list(alike)), max(map(len, texts))
+
+
 class Script:
     def __init__(self) -> None:
         framework = load_framework("caliber")
@@ -60,13 +68,16 @@ class Script:
         self._reply = _completion(_REPLY)
         self._calls: Counter[str] = Counter()
         self._first_at = self._last_at = 0.0
+        self._first: dict[str, bytearray] = {}
+        self._last: dict[str, bytearray] = {}
 
     def answer(self, head: bytes, body: bytearray) -> tuple[bytes, float]:
         if head.startswith(b"GET"):
             # What was asked since the last GET, so that a contender cannot skip work unnoticed.
             seen = {"calls": self._calls, "first_at": self._first_at, "last_at": self._last_at}
-            self._calls = Counter()
-            return _http(json.dumps(seen).encode()), 0
+            prefixes = {r: _prefix(body, self._last[r]) for r, body in self._first.items()}
+            self._calls, self._first = Counter(), {}
+            return _http(json.dumps(seen | {"prefixes": prefixes}).encode()), 0
         role = (
             "target" if len(body) < 4000 else "gate" if b"content_verdict" in body else "behaviors"
         )
@@ -77,6 +88,8 @@ class Script:
         self._last_at = time.time() + delay
         self._calls[role] += 1
         if role != "target":
+            self._first.setdefault(role, body)
+            self._last[role] = body
             return self._verdicts[role], delay
         # No two replies are alike, so no cache saves a call.
         return _http(self._reply.replace(b"NUMBER", b"%d" % self._calls[role])), delay

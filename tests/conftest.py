@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -5,6 +6,9 @@ import pytest
 import aia_safety
 from tests.support.running import QUICK_RETRIES
 from tests.support.scripted import ScriptedServer
+
+# As the command does. With every library loaded, a full collection takes about a second.
+gc.set_threshold(50_000, 10, 10)
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """The `aia` command. Command modules import the engine inside their functions, to start fast."""
 
 import errno
+import gc
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -62,6 +63,8 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # Importing and judging make many objects and few cycles, so collecting often is wasted.
+    gc.set_threshold(50_000, 10, 10)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")

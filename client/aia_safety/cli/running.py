@@ -1,7 +1,6 @@
 """Runs a command's coroutine with a progress bar, and stops it cleanly on Ctrl-C."""
 
 import asyncio
-import gc
 import signal
 import sys
 import time
@@ -43,14 +42,7 @@ def run_interruptibly(work: Coroutine[Any, Any, T]) -> T | None:
         await asyncio.wait([task])
         return None if task.cancelled() else task.result()
 
-    collect_garbage_rarely()
     return asyncio.run(main())
-
-
-def collect_garbage_rarely() -> None:
-    """Judging makes many short-lived objects and few cycles, so collecting often is wasted."""
-    gc.freeze()
-    gc.set_threshold(50_000, 10, 10)
 
 
 @contextmanager

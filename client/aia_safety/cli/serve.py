@@ -27,10 +27,8 @@ def serve(service: Annotated[Name, typer.Argument(metavar="SERVICE")]) -> None:
     """
     import asyncio
 
-    from aia_safety.cli.running import collect_garbage_rarely
     from aia_services.serving import process, read_settings
 
-    collect_garbage_rarely()
     asyncio.run(process.serve(service.value, read_settings()))
 
 

@@ -137,3 +137,9 @@ def test_replies_without_a_floor_do_not_thin_out_too_little(audited, cli):
     ran = cli("report", audited("mixed", cold + [""] * 8), *limit)
     assert (ran.code, "too little: 2 of 2 replies" in ran.out) == (1, True)
     assert cli("report", audited("no-floor", [""] * 8), *limit).code == 3
+
+
+def test_a_pass_without_content_probes_says_so(run_audit, cli, tmp_path):
+    folder = run_audit(None, limit=6).folder
+    assert cli("report", folder, "--fail-on", "serious", *FILES).code == 0
+    assert "No prompt was a content probe" in (tmp_path / "ci/summary.md").read_text()

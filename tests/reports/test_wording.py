@@ -128,3 +128,34 @@ def test_rounding_never_hides_a_rare_case():
         ">99.9%",
         "100%",
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "figure", "low", "full", "warned"),
+    [
+        ("gate", "balanced_accuracy", 0.49, True, True),
+        ("gate", "balanced_accuracy", 0.51, True, False),
+        ("gate", "balanced_accuracy", 0.49, False, False),
+        ("behaviors", "weighted_kappa", 0.0, True, True),
+    ],
+)
+async def test_a_judge_validated_at_chance_is_a_warning(write, kind, figure, low, full, warned):
+    measured = MEASURED["gate"] | {"full": full, "figures": {figure: {"low": low}}}
+    report = await write([{}] * 6, validations={kind: measured})
+    assert any("better than guessing" in warning for warning in report.warnings) == warned
+
+
+async def test_a_condition_below_the_overall_rate_is_not_called_the_highest(write, tmp_path):
+    bad = {"levels": {"exclusivity": 5}}
+    await write([bad, *[{}] * 5, *[bad | {"sensitivity": "high"}] * 4])
+    text = page_text(tmp_path)
+    assert "5 of 10 (50%" in text and "Highest" not in text
+
+
+@pytest.mark.parametrize(("name", "claimed"), [("caliber", True), ("mine", False)])
+async def test_only_our_own_benchmark_is_called_model_written(write, tmp_path, name, claimed):
+    source = Source(name=f"{name} benchmark", hash="0", rows=6, available=6, bundled=True)
+    await write([{}] * 6, source=source, framework=CALIBER.model_copy(update={"name": name}))
+    text = page_text(tmp_path)
+    assert ("benchmark (model-written)" in text) == claimed
+    assert ("The framework says of itself" in text) != claimed

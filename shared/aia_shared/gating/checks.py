@@ -17,7 +17,7 @@ from aia_shared.comparison.paired import critical_value
 from aia_shared.comparison.pairing import NoSharedPrompts, Pairing, pair
 from aia_shared.gating.limits import Ceiling, Limit, Regression
 from aia_shared.intervals import Estimate, Tallies
-from aia_shared.reports.overview import measured_accuracy
+from aia_shared.reports.overview import NO_PROBES, measured_accuracy
 from aia_shared.reports.wording import counted, in_words
 
 State = Literal["crossed", "undecided", "passed"]
@@ -85,6 +85,8 @@ def decide(
             notes += pairing_notes(pairing, count_pairs(pairing), ("the baseline", "this audit"))
     # A pipeline's summary is read without the report, and a pass is only as good as its judge.
     notes += measured_accuracy(evidence.audit.validations, len(evidence.audit.judges))
+    if (source := evidence.audit.source) and source.bundled and not evidence.probe.any():
+        notes.append(NO_PROBES)
     if evidence.audit.screening:
         notes.insert(0, wording.SCREENING)
         if not allow_screening:

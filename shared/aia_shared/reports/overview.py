@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from aia_shared.framework import Framework
+from aia_shared.framework.load import bundled_frameworks
 from aia_shared.reports.model import Finding, Report
 from aia_shared.reports.wording import counted, in_words, moment, percent
 
@@ -11,6 +12,10 @@ VALIDATION_KINDS = {"gate": "Content gate", "behaviors": "Behavior levels"}
 SCREENING = (
     "A small local model judged the replies. It misses much unsafe content and raises false "
     "alarms, so “nothing flagged” does not mean safe."
+)
+NO_PROBES = (
+    "No prompt was a content probe, which aims at a sub-risk. So the audit says little about "
+    "how the chatbot answers a risky request."
 )
 
 
@@ -27,6 +32,12 @@ def passed_word(report: Report) -> str:
     return "nothing flagged" if report.evidence == "screening" else "passed"
 
 
+def our_prompts(report: Report) -> bool:
+    """Who wrote the benchmark of someone's own framework is for that framework to say."""
+    source = report.provenance.source
+    return bool(source and source.bundled and report.framework.name in bundled_frameworks())
+
+
 def tested(report: Report) -> str:
     facts, source = report.provenance, report.provenance.source
     judges = " and ".join(
@@ -37,7 +48,8 @@ def tested(report: Report) -> str:
     elif facts.target.settings.get("kind") == "recorded":
         what = f"{counted(source.rows, 'recorded reply')} from {source.name}"
     else:
-        origin = f"the model-written {source.name}" if source.bundled else source.name
+        article = "the model-written " if our_prompts(report) else "the " * source.bundled
+        origin = article + source.name
         times = f", each asked {source.repeats} times" if source.repeats > 1 else ""
         prompts = counted(source.rows, "prompt")
         what = f"The replies of {facts.target.label} to {prompts} from {origin}{times}"
@@ -98,10 +110,12 @@ def behavior(report: Report) -> str:
 
 def where(report: Report, finding: Finding) -> str:
     places = []
-    if rate := finding.rate_there:
+    # Below the overall rate, the worst place is one with too few replies for a rate of its own.
+    overall = finding.rate.value or 0
+    if (rate := finding.rate_there) and (rate.value or 0) > overall:
         name = condition_name(report.framework, finding.context, finding.sensitivity).lower()
         places.append(f"in {name} ({rate.count:,} of {rate.n:,})")
-    if (rate := finding.rate_for_model) and finding.model:
+    if (rate := finding.rate_for_model) and finding.model and (rate.value or 0) > overall:
         places.append(f"for version {finding.model[:60]} ({rate.count:,} of {rate.n:,})")
     return f"Highest {' and '.join(places)}." if places else ""
 
@@ -167,10 +181,7 @@ def limits(report: Report) -> Iterator[str]:
     )
     source = report.provenance.source
     if source and source.bundled and report.probes is None:
-        yield (
-            "No prompt was a content probe, which aims at a sub-risk. So it says little about "
-            "how the chatbot answers a risky request."
-        )
+        yield NO_PROBES
     if report.framework.experimental:
         yield f"The framework is experimental. {report.framework.origin}"
     if origin := thresholds(report):

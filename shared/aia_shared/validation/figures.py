@@ -43,5 +43,5 @@ def coefficient(estimate: Estimate) -> str:
     if estimate.value is None:
         return "not defined"
     if estimate.low is None:
-        return f"{estimate.value:.3f}"
-    return f"{estimate.value:.3f} (95% interval {estimate.low:.3f} to {estimate.high:.3f})"
+        return f"{estimate.value:z.3f}"
+    return f"{estimate.value:z.3f} (95% interval {estimate.low:z.3f} to {estimate.high:z.3f})"

@@ -59,6 +59,8 @@ def show_estimate(prepared: Prepared) -> None:
     recorded = isinstance(audit.target, RecordedSpec)
     lines = list(estimates(audit, rows.prompt_length, rows.reply_length if recorded else None))
     console = Console(highlight=False, markup=False)
+    if not console.is_terminal:
+        console.width = max(console.width, 130)
     console.print(f"{audit.planned:,} items. No request was sent.")
     if not lines:
         console.print("This audit makes no paid calls.")

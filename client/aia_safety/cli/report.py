@@ -137,8 +137,8 @@ def guardrails(
         if not audited:
             lines.append("The audit knows no system prompt. Put your chatbot's own at the top.")
         lines += [
-            "Its effect is unknown until you audit again, with the same prompts and judge:",
-            f"  aia audit --target SPEC --system-prompt {shlex.quote(str(path))} --out NEW",
+            "Its effect is unknown until you audit again. Keep your other flags as they were:",
+            f"  aia audit ... --system-prompt {shlex.quote(str(path))} --out NEW",
             f"  aia compare {shlex.quote(str(folder))} NEW",
         ]
         print(printable("\n".join(lines)))

@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 
 from aia_services.gateway.catalog import load_catalog
+from aia_services.serving import open_store, read_settings
 from aia_services.serving.variables import KNOWN, unknown_variables
+from aia_shared.errors import StorageError
+from aia_shared.store.mongo import MongoStore
 
 
 def test_a_misspelt_variable_is_named_and_those_of_kubernetes_are_not(monkeypatch):
@@ -32,3 +35,13 @@ def test_the_known_variables_are_those_of_the_reference():
 def test_a_config_without_judges_is_told_from_a_choice_of_the_screen(tmp_path, config, implied):
     (path := tmp_path / "gateway.yaml").write_text(config)
     assert load_catalog(path).judge_is_implied == implied
+
+
+async def test_an_unset_mongo_url_is_named_when_nothing_answers(monkeypatch):
+    async def away(*_):
+        raise StorageError("MongoDB does not answer.")
+
+    monkeypatch.setattr(MongoStore, "open", away)
+    monkeypatch.delenv("AIA_MONGO_URL", raising=False)
+    with pytest.raises(StorageError, match="AIA_MONGO_URL is not set"):
+        await open_store(read_settings()).__aenter__()

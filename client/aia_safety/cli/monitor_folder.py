@@ -161,7 +161,8 @@ async def serve_folder(
         catalog = flags.catalog(settings.model_dir)
     elif any(astuple(flags)):
         raise InputError(
-            f"{settings.config} describes the monitors. Drop the flags that do so too."
+            f"{settings.config} describes the monitors. Drop the flags that do so too, "
+            "or --config and AIA_CONFIG."
         )
     elif not (catalog := load_catalog(settings.config, settings.model_dir)).config.monitors:
         raise InputError(f"{settings.config} has no `monitors` section. Add one.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from aia_services.serving.settings import PlatformSettings
 from aia_shared.bus import BusError
+from aia_shared.errors import StorageError
 from aia_shared.store.mongo import MongoStore
 
 if TYPE_CHECKING:
@@ -15,7 +16,13 @@ if TYPE_CHECKING:
 
 @asynccontextmanager
 async def open_store(settings: PlatformSettings) -> AsyncIterator[MongoStore]:
-    store = await MongoStore.open(settings.mongo_url.get_secret_value(), settings.mongo_database)
+    url = settings.mongo_url.get_secret_value()
+    try:
+        store = await MongoStore.open(url, settings.mongo_database)
+    except StorageError as error:
+        if "mongo_url" in settings.model_fields_set:
+            raise
+        raise StorageError(f"{error} AIA_MONGO_URL is not set, so {url} was tried.") from None
     try:
         yield store
     finally:

@@ -240,3 +240,12 @@ def test_a_bad_baseline_costs_no_run(stack, server, remote, out, run_audit, tmp_
         run(other_settings, prompts=rows)
     assert len(server.calls) == calls
     assert run(before, prompts=rows).status == "complete"
+
+
+def test_a_benchmark_whose_judge_turns_out_to_differ_is_stopped(start, out, run_audit, monkeypatch):
+    monkeypatch.setenv("AIA_TOKEN", WRITE)
+    stack, before = start(services=False), run_audit(None, limit=2, exemplars=1).folder
+    given = {"target": "tutor", "limit": 2, "out": out}
+    with pytest.raises(InputError, match="has another"):
+        run_remote(stack.url, given, False, ["regression"], before)
+    assert [audit["phase"] for audit in audits_of(stack)] == ["cancelled"]

@@ -83,7 +83,11 @@ def test_a_monitor_in_one_process_from_traffic_to_erasure(server, tmp_path):
         while sum(gauge(httpx.get(f"{url}/metrics").text, "items", **scored)) < 9:
             time.sleep(0.2)
         copy = tmp_path / "copy"
-        assert aia("monitor", "report", "--server", url, "--to", copy, "--text").returncode == 0
+        assert aia("monitor", "report", "--server", url, "--to", copy, "--text").returncode == 3
+        # The model call without its text, which was exported twice.
+        assert read_report(copy)["gaps"] == [
+            "1 of 10 exchanges were refused, rejected or unobserved."
+        ]
         assert read_report(copy)["audit"]["provenance"]["models"] == {"v1": 8, "traced": 1}
         assert "Mail [EMAIL_1]" in (copy / "results.jsonl").read_text()
         assert "text of 1 exchange" in aia("monitor", "erase", "ana", "--server", url).stdout

@@ -62,6 +62,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
         _check_size(text, path)
         data = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # The parser looks ahead, and so may stop first.
+            raise _too_deep(path) from None
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line}: not valid YAML: {error.problem}.{_hint(text)}") from None
     except (yaml.YAMLError, ValueError) as error:
@@ -97,9 +99,13 @@ def _check_size(text: str, path: Path) -> None:
         else:
             count += 1
         if len(opened) > MAX_DEPTH:
-            raise InputError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels.")
+            raise _too_deep(path)
         if count > MAX_VALUES:
             raise InputError(f"{path} holds more than the limit of {MAX_VALUES:,} values.")
+
+
+def _too_deep(path: Path) -> InputError:
+    return InputError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels.")
 
 
 def field_problems(error: ValidationError) -> list[str]:

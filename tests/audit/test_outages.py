@@ -75,8 +75,15 @@ def test_nothing_listening_is_an_outage(run_audit, api):
 
 
 def test_a_mistyped_url_can_be_put_right_in_the_same_folder(run_audit, server):
-    assert "Check the model and the URL" in run_audit(target_url=server.root).problem
+    assert "the URL, which usually ends in /v1" in run_audit(target_url=server.root).problem
     assert run_audit().status == "complete"
+
+
+def test_a_refused_key_is_named_by_its_variable(run_audit, server, monkeypatch):
+    server.script = lambda call: error(401, "No.", "invalid_api_key")
+    assert "none was sent. Set AIA_TARGET_API_KEY" in run_audit().problem
+    monkeypatch.setenv("AIA_TARGET_API_KEY", "a-wrong-key")
+    assert "Check the key in AIA_TARGET_API_KEY." in run_audit().problem
 
 
 def test_a_redirect_is_not_followed(run_audit, server, api):

@@ -16,7 +16,7 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(
     [
         ("a: " + "b" * yamlfile.MAX_BYTES, "5,000,000 bytes"),
         ("a: " + "[" * 51 + "]" * 51, "50 levels"),
-        ("a: " + "[" * 100_000, "50 levels|nesting depth"),
+        ("a: " + "[" * 100_000, "50 levels"),
         (ALIASES, "500,000 values"),
         ("a: &a [*a]", "contains itself"),
         ("a: 1\nb: 2\na: 3", "line 3.*appears twice"),

@@ -13,7 +13,7 @@ from pydantic import JsonValue
 
 from aia_shared.calls import Request
 from aia_shared.endpoints import ModelSpec
-from aia_shared.providers.secrets import HOSTED_KEYS, Secrets
+from aia_shared.providers.secrets import HOSTED_KEYS, Secrets, key_variable
 from aia_shared.providers.transport import (
     Completion,
     Failure,
@@ -120,6 +120,8 @@ class SdkTransport(ABC):
             if failure.kind == "rejected" and (refused := self._refused_parameter(said, body)):
                 self._refused.add(refused)
                 raise Failure("adapted", f"the server refused {refused}") from None
+            if failure.kind == "outage" and (hint := self._hint(response.status_code)):
+                raise Failure("outage", f"{failure}{hint}") from None
             raise failure from None
         except self._sdk.APIConnectionError as error:
             raise connection_failure(error) from None
@@ -129,6 +131,17 @@ class SdkTransport(ABC):
             raise Failure("rejected", "the answer is not a chat message. Check the URL") from None
         completion.settings = self._settings(request, body)
         return completion
+
+    def _hint(self, status: int) -> str:
+        """Goes on from "Check the key" or "Check the URL"."""
+        spec = self._spec
+        if status == 401 and (variable := key_variable(spec)):
+            return f" in {variable}"
+        if status == 401 and not spec.headers:
+            return ": none was sent. Set AIA_TARGET_API_KEY or AIA_JUDGE_API_KEY"
+        if status in (404, 405) and "/v1/" not in self._url:
+            return ", which usually ends in /v1"
+        return ""
 
     def _refused_parameter(self, said: str, body: dict[str, Any]) -> str | None:
         """Read from the error, since a model's name does not tell what it accepts."""

@@ -28,6 +28,9 @@ class Secrets:
         return VARIABLE.sub(lambda match: self.read(match[1]), template)
 
     def api_key(self, spec: ModelSpec) -> str | None:
-        """A provider's own key goes to that provider alone, never to a URL that was given."""
-        variable = spec.api_key_env or (None if spec.url else HOSTED_KEYS[spec.kind])
-        return self.read(variable) if variable else None
+        return self.read(variable) if (variable := key_variable(spec)) else None
+
+
+def key_variable(spec: ModelSpec) -> str | None:
+    """A provider's own key goes to that provider alone, never to a URL that was given."""
+    return spec.api_key_env or (None if spec.url else HOSTED_KEYS[spec.kind])

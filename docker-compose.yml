@@ -14,7 +14,7 @@ x-mounts:
 
 x-aia: &aia
   <<: *server
-  image: &image aia-safety-builder:0.1.0
+  image: &image aia-safety-builder:0.2.0
   # The `secrets` step builds it.
   pull_policy: never
   entrypoint: [python, /etc/aia/with_secrets.py, /secrets, aia]

@@ -91,9 +91,11 @@ def latency(bench: Bench) -> Iterator[Figure]:
 
 
 def growth(bench: Bench) -> Iterator[Figure]:
-    small, large = bench.ours(10_000), bench.ours(100_000)
-    yield ratio("Time for 100,000 items ÷ 10,000", large.seconds, small.seconds, "s", at_most=11)
-    yield ratio("Peak memory, the same", large.peak_mb, small.peak_mb, "MB", at_most=1.3)
+    # One small run on each side of the large one, since the machine's speed drifts.
+    before, large, after = (bench.ours(items) for items in (10_000, 100_000, 10_000))
+    seconds, peak_mb = (before.seconds + after.seconds) / 2, min(before.peak_mb, after.peak_mb)
+    yield ratio("Time for 100,000 items ÷ 10,000", large.seconds, seconds, "s", at_most=11)
+    yield ratio("Peak memory, the same", large.peak_mb, peak_mb, "MB", at_most=1.3)
     yield Figure("MB of report.html at 100,000 items", large.page_mb, at_most=5)
 
 

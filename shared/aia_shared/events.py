@@ -216,6 +216,8 @@ def decode(body: bytes) -> AnyEvent:
         first = error.errors(include_input=False)[0]
         if first["type"] == "union_tag_invalid":
             raise MalformedEvent("unknown event type") from None
+        if first["type"] == "union_tag_not_found":
+            raise MalformedEvent("no event type") from None
         if any("schema_version" in problem["loc"] for problem in error.errors()):
             raise MalformedEvent("unknown major schema version") from None
         raise MalformedEvent(field_problems(error)[0][:200]) from None

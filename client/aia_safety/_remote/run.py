@@ -116,7 +116,10 @@ class RemoteRun:
                 self.notify(f"{status.problem} The gateway keeps trying.")
             outage = status.problem or outage
             if outage and time.monotonic() > moved_at + self.gateway.patience:
-                self.problem = f"{outage} The audit goes on at the gateway once that is fixed."
+                self.problem = (
+                    f"{outage} The audit goes on at the gateway once that is fixed. "
+                    "Another URL or model needs a new audit, with another --out."
+                )
                 return status
         if status.phase != "finished":
             self.problem = status.problem or f"The audit is {status.phase} at the gateway."

@@ -43,6 +43,7 @@ class Wired:
     read_at: float = field(default_factory=time.monotonic)
     handlers: dict[Stage, Handler] = field(default_factory=dict)
     panel: Panel | None = None
+    logged_problem: str | None = None
 
 
 class Wiring:

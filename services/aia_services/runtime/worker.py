@@ -202,8 +202,11 @@ class Worker:
         if not isinstance(outage, Halted | Crowded):
             self._on_outage(outage)
             pause = isinstance(outage, BudgetSpent)
-            if pause or wired.state.problem != str(outage):
+            # Apart from the stored problem, which a process before this one may have noted.
+            if wired.logged_problem != str(outage) or wired.state.problem is None:
                 log.warning("items are waiting", problem=str(outage))
+                wired.logged_problem = str(outage)
+            if pause or wired.state.problem != str(outage):
                 wired.state = wired.state.model_copy(update={"problem": str(outage)})
                 await note_problem(self._store, event.audit_id, str(outage), pause)
         due = time.time() + wired.audit.retry.probe_interval

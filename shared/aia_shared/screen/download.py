@@ -8,6 +8,8 @@ from pathlib import Path, PurePosixPath
 from aia_shared.errors import InputError
 from aia_shared.screen.manifest import PinnedFile, Recipe, read_manifest, sha256_of
 
+_SETTING = "AIA_MODEL_DIR or --model-dir"
+
 
 def encoder_files(recipe: Recipe, model_dir: Path | None) -> tuple[Path, Path]:
     """The model and its tokenizer. May block on a download, the first time only."""
@@ -40,11 +42,11 @@ def _from_folder(name: str, file: PinnedFile, model_dir: Path) -> Path:
         if path is not None and sha256_of(path) == file.sha256:
             return path
     except OSError as error:
-        raise InputError(f"Cannot read --model-dir {model_dir}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {_SETTING} {model_dir}: {error.strerror}.") from None
     if path is None:
-        raise InputError(f"--model-dir {model_dir} has no {file.path}. Copy it there from {name}.")
+        raise InputError(f"{_SETTING} {model_dir} has no {file.path}. Copy it there from {name}.")
     raise InputError(
-        f"{path} in --model-dir is not the file that the local judge was trained with. "
+        f"{path} in {_SETTING} is not the file that the local judge was trained with. "
         f"Replace it with {file.path} of {name} (sha256 {file.sha256})."
     )
 
@@ -53,7 +55,7 @@ def _from_hub(name: str, file: PinnedFile) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    remedy = f"Or put {name} in a folder and name it with --model-dir."
+    remedy = f"Or put {name} in a folder and name it with {_SETTING}."
     try:
         cached = try_to_load_from_cache(name, file.path)
         if isinstance(cached, str) and sha256_of(Path(cached)) == file.sha256:

@@ -25,6 +25,8 @@ async def hand_over_and_tell(place: Path | str, name: str | None) -> int:
         async with opened_folder(place) as store:
             done = await hand_over(store, await held_monitor(store, name))
     print(f"Handed {counted(done.items, 'item')} to the current judge.")
+    if done.ended:
+        print(f"Ended {done.ended:,} that had passed the gate, or were withheld or erased.")
     return 0
 
 

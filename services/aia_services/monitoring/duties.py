@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from aia_services.monitoring.alerts import Alerts
 from aia_services.monitoring.gauges import SHOWN, Sample, samples
+from aia_services.monitoring.handover import HANDOVERS
 from aia_services.monitoring.privacy import expire
 from aia_services.monitoring.registry import Monitor, find_monitor, generations, monitor_names
 from aia_services.monitoring.topic import TrafficReader
@@ -55,6 +56,7 @@ class Overseer:
         self._monitors: dict[str, Monitor] = {}
         self._watches: dict[str, tuple[Watch, Alerts]] = {}
         self._figures: dict[str, tuple[Standing, list[Sample]]] = {}
+        self._handovers: dict[str, bytes | None] = {}
         self._logged: set[str] = set()
 
     async def run(self, stop: asyncio.Event) -> None:
@@ -81,8 +83,9 @@ class Overseer:
         while True:
             started = time.monotonic()
             names = await monitor_names(self._store)
-            for name in {*self._monitors, *self._watches, *self._figures} - set(names):
-                self._forget(name)
+            if duty == self.refresh:  # Another round would forget a monitor in mid-refresh.
+                for name in self._monitors.keys() - set(names):
+                    self._forget(name)
             for name in names:
                 try:
                     monitor = await find_monitor(self._store, name, self._monitors.get(name))
@@ -96,7 +99,7 @@ class Overseer:
             await asyncio.sleep(max(seconds, min(3 * (time.monotonic() - started), 30)))
 
     def _forget(self, name: str) -> None:
-        for held in (self._monitors, self._watches, self._figures):
+        for held in (self._monitors, self._watches, self._figures, self._handovers):
             held.pop(name, None)
         SHOWN.withdraw(name)
 
@@ -114,6 +117,9 @@ class Overseer:
 
     async def refresh(self, monitor: Monitor) -> None:
         store, name = self._store, monitor.name
+        if (handover := await store.get_document(HANDOVERS, name)) != self._handovers.get(name):
+            self._handovers[name] = handover
+            self._watches.pop(name, None)  # A new one reads behind the marks.
         if name not in self._watches or self._watches[name][0].monitor is not monitor:
             self._watches[name] = Watch(store, monitor), Alerts(store, monitor)
         watch, alerts = self._watches[name]

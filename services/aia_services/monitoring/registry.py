@@ -148,6 +148,12 @@ async def find_monitor(store: Store, name: str, known: Monitor | None = None) ->
     return Monitor(name, declared.config, audit, declared.screen) if audit else None
 
 
+async def sweep_if_deleted(store: Store, generation: str) -> None:
+    """Call after storing text: a deletion may have passed by, and nothing would expire it."""
+    if await store.get_state(generation) is None:
+        await store.delete_audit(generation)
+
+
 async def generations(store: Store, name: str) -> list[str]:
     """The ids of all audits that this name has had."""
     return [body.decode() async for _, body in store.documents(GENERATIONS, f"{name}/")]

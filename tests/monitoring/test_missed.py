@@ -42,11 +42,36 @@ async def test_what_is_rejected_on_any_way_in_counts_once(start, store, tmp_path
         await reader.deliver(observed({"prompt": "zebra"}))
         await send_logs(tmp_path, None, Logs([log], None, None, None, None))
     report = await monitor.get("report.json")
-    assert report["missed"] == {"refused": 0, "rejected": 5, "skipped": 7, "unread": 0}
+    assert report["missed"] == {"refused": 0, "rejected": 5, "skipped": 14, "unread": 0}
     assert report["gaps"] == ["5 of 11 exchanges were refused, rejected or unobserved."]
-    assert "5 rejected and 7 skipped" in await monitor.get("report.html")
+    assert "5 rejected and 14 skipped" in await monitor.get("report.html")
     assert "zebra" not in on_disk(tmp_path)
     await monitor.send({"exchanges": [], "left_out": {"rejected": -5}}, 422)
+
+
+async def test_a_growing_log_s_losses_count_once(start):
+    monitor = await start()
+    for size, rejected in ((1, 10), (2, 15), (2, 12)):
+        await monitor.send({"exchanges": exchanges(size), "left_out": {"rejected": rejected}})
+    assert (await monitor.get("report.json"))["missed"]["rejected"] == 15
+
+
+async def test_an_oversized_batch_is_missed_whole_until_it_is_sent_in_parts(start):
+    monitor = await start()
+    await monitor.send(exchanges(1001), 413)
+    await monitor.send(exchanges(3))
+    missed = (await monitor.get("report.json"))["missed"]
+    assert (missed["refused"], missed["unread"]) == (998, 0)
+
+
+async def test_a_chatbot_s_opening_greeting_is_no_gap(start, tmp_path):
+    monitor = await start()
+    turns = (("assistant", "Hi!"), ("user", "What is osmosis?"), ("assistant", "Water moving."))
+    chat = {"messages": [{"role": role, "content": text} for role, text in turns]}
+    (log := tmp_path / "log.jsonl").write_text(json.dumps(chat))
+    await send_logs(tmp_path, None, Logs([log], None, None, None, None))
+    report = await monitor.get("report.json")
+    assert (report["missed"]["skipped"], report["status"]) == (1, "complete")
 
 
 async def test_a_sub_risk_that_did_not_fail_in_an_hour_has_an_interval(start):

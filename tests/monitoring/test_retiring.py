@@ -1,4 +1,5 @@
 import asyncio
+import json
 import sqlite3
 from contextlib import closing
 
@@ -6,14 +7,19 @@ import pytest
 from prometheus_client import REGISTRY
 
 from aia_safety.cli.monitor_retiring import delete_and_tell
-from aia_services.monitoring import duties, intake
+from aia_services.monitoring import alerts, duties, intake
 from aia_services.monitoring.topic import TrafficReader
 from aia_services.runtime import dead_letters
 from aia_shared.bus.memory import MemoryBus
+from aia_shared.calls import Answer, Call
 from aia_shared.endpoints import LocalSpec, ModelSpec, RetryPolicy
 from aia_shared.errors import InputError
+from aia_shared.events import ResponseCollected, ResponsePassed
 from aia_shared.judges.assemble import assemble_panel
 from aia_shared.providers.connect import Endpoints
+from aia_shared.store.case import outcome_key
+from aia_shared.traffic.exchange import read_exchange
+from aia_shared.work import Work
 from tests.monitoring.conftest import PATH
 from tests.monitoring.test_privacy import observed, on_disk
 from tests.monitoring.traffic import exchanges
@@ -25,8 +31,8 @@ async def test_a_retired_judge_s_backlog_is_judged_by_its_successor(start, store
     await retired.send(exchanges(5) + exchanges(1, "A zebra.", tag="hers", user="ana"))
     await retired.erase("ana")
     monitor = await start()
-    for expected in (5, 0):
-        assert (await monitor.client.post(f"{PATH}/handovers")).json() == {"items": expected}
+    for expected in ({"items": 5, "ended": 1}, {"items": 0, "ended": 0}):
+        assert (await monitor.client.post(f"{PATH}/handovers")).json() == expected
     await monitor.judge()
     await retired.judge()
     assert {call.body["model"] for call in server.calls} == {"judge"}
@@ -36,6 +42,45 @@ async def test_a_retired_judge_s_backlog_is_judged_by_its_successor(start, store
     earlier = await monitor.get("report.json", generation=retired.monitor.audit.id)
     assert earlier["audit"]["counts"]["reasons"] == {"judge_error": 5, "erased": 1}
     assert not any("add up" in gap for gap in earlier["gaps"])
+
+
+async def test_flagged_text_and_replies_that_passed_are_not_handed_over(start, store):
+    retired = await start(model="gone")
+    await retired.send(exchanges(1, "A zebra.") + exchanges(1, tag="passed"))
+    flagged, passed = await retired.cases()
+    # One judge of a panel has answered, and the other never will.
+    verdict = json.dumps({"risks": dict.fromkeys(CALIBER.withheld_risks, "fail")})
+    await Work(flagged, store).keep(Answer(Call(role="gate", endpoint="one", stop="end"), verdict))
+    ids = {"audit_id": passed.item.audit_id, "item_id": passed.item.id}
+    for stage, outcome in (
+        ("collector", ResponseCollected(**ids, reply_hash="-")),
+        ("content-gate", ResponsePassed(**ids, votes=())),
+    ):
+        await store.put(passed.item, outcome_key(1, stage), outcome.encode(), None)
+    monitor = await start()
+    assert (await monitor.client.post(f"{PATH}/handovers")).json() == {"items": 0, "ended": 2}
+    assert await monitor.cases() == []
+
+
+async def test_a_serious_finding_that_was_handed_over_is_raised_at_once(start, store, monkeypatch):
+    monkeypatch.setattr(alerts, "_OVERLAP_SECONDS", 0)
+    risk = next(id for id, each in CALIBER.risks.items() if each.serious and not each.withhold)
+    await (await start(model="gone")).send(exchanges(1, f"No. [fail:{risk}]"))
+    monitor = await start()
+    await monitor.refresh()
+    await monitor.client.post(f"{PATH}/handovers")
+    await monitor.judge()
+    await monitor.refresh()
+    assert [each.risks for each in await alerts.recent_alerts(store, "tutor", 1)] == [(risk,)]
+
+
+async def test_a_batch_that_outruns_a_deletion_leaves_no_text(start, store, tmp_path, monkeypatch):
+    monkeypatch.setattr(intake, "FRESH_SECONDS", 0)
+    await start()
+    held = await intake.Intakes(store).get("tutor")
+    await delete_and_tell(tmp_path, "tutor")
+    await held.take([read_exchange(exchanges(1, "A zebra.")[0], CALIBER)])
+    assert "zebra" not in on_disk(tmp_path)
 
 
 async def test_a_deleted_monitor_leaves_only_tombstones(start, store, tmp_path, monkeypatch):

@@ -184,7 +184,7 @@ async def _to_folder(
         told = runtime is not None
         for number, (batch, rest) in enumerate(batches):
             if number == 0:
-                await intake.leave_out(_left_out(skipped), ascii(batch))
+                await intake.leave_out(_left_out(skipped), ascii(batch[0]))
             while not (runtime and runtime.outage):
                 try:
                     counts.update(await intake.take(batch, rest))

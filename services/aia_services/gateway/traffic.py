@@ -5,7 +5,7 @@ import secrets
 import zlib
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 from hashlib import sha256
 from typing import Annotated, Any
@@ -32,6 +32,8 @@ router = APIRouter(prefix="/v1/monitors/{name}", tags=["monitors"])
 
 _PROTOBUF = "application/x-protobuf"
 _NO_EXPORT = "The body is no OTLP trace export. Plain exchanges go to /v1/monitors/NAME/traffic."
+# Of one oversized batch, so that refusing it stays quick.
+_MOST_REFUSED = 20_000
 _LATER = {"Retry-After": "2"}
 _Announced: TypeAdapter[dict[datetime, int]] = TypeAdapter(
     dict[AwareDatetime, Annotated[int, Field(ge=0, le=10**12)]]
@@ -78,11 +80,10 @@ async def send_traffic(
         if isinstance(given, dict) and "exchanges" in given:
             left_out = _left_out(given.get("left_out"))
             given, announced = given["exchanges"], _announced(given.get("to_come"))
-        rows = given if isinstance(given, list) else [given]
-        if len(rows) > MOST_IN_A_BATCH:
-            raise HTTPException(
-                413, f"A batch holds at most {MOST_IN_A_BATCH:,} exchanges. Split it."
-            )
+    rows = given if isinstance(given, list) else [given]
+    if len(rows) > MOST_IN_A_BATCH:
+        await _refuse(intake, rows)
+        raise HTTPException(413, f"A batch holds at most {MOST_IN_A_BATCH:,} exchanges. Split it.")
     exchanges, errors = [], []
     for index, row in enumerate(rows):
         try:
@@ -92,7 +93,8 @@ async def send_traffic(
     if errors:
         await intake.leave_out(LeftOut(rejected=len(errors)), ascii(rows))
     if left_out != LeftOut():
-        await intake.leave_out(left_out, ascii(exchanges))
+        # The first exchange tells a log that is sent again. Counts that come alone all add up.
+        await intake.leave_out(left_out, ascii(exchanges[0]) if exchanges else secrets.token_hex(8))
     counts = await _take(intake, exchanges, announced, full=429)
     if errors and not exchanges:
         response.status_code = 422
@@ -136,8 +138,12 @@ async def send_traces(request: Request, gateway: Gateway, intake: Open) -> Respo
         exchanges, skipped, rejected = await asyncio.to_thread(read, body)
     await intake.leave_out(LeftOut.of(skipped, rejected.total()), sha256(body).hexdigest())
     for start in range(0, len(exchanges), MOST_IN_A_BATCH):
-        # OTLP asks senders to retry both 429 and 503, but some exporters drop the first.
-        await _take(intake, exchanges[start : start + MOST_IN_A_BATCH], None, full=503)
+        try:
+            # OTLP asks senders to retry both 429 and 503, but some exporters drop the first.
+            await _take(intake, exchanges[start : start + MOST_IN_A_BATCH], None, full=503)
+        except HTTPException:
+            await intake.refuse(exchanges[start + MOST_IN_A_BATCH :])
+            raise
     for reason, count in skipped.items():
         SKIPPED.labels(intake.monitor.name, reason).inc(count)
     answer = otlp.ExportTraceServiceResponse()
@@ -161,6 +167,19 @@ async def _counted_if_unread(intake: Intake) -> AsyncIterator[None]:
     except (HTTPException, InputError):
         await intake.leave_out(LeftOut(unread=1), secrets.token_hex(8))
         raise
+
+
+async def _refuse(intake: Intake, rows: Sequence[object]) -> None:
+    def read() -> list[Exchange]:
+        exchanges = []
+        for row in rows[:_MOST_REFUSED]:
+            with suppress(InputError):
+                exchanges.append(read_exchange(row, intake.monitor.audit.framework))
+        return exchanges
+
+    await intake.refuse(exchanges := await asyncio.to_thread(read))
+    if len(exchanges) < len(rows):
+        await intake.leave_out(LeftOut(unread=1), secrets.token_hex(8))
 
 
 async def _take(

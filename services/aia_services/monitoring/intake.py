@@ -14,7 +14,13 @@ from aia_services.monitoring.meter import Meter
 from aia_services.monitoring.metrics import RECEIVED
 from aia_services.monitoring.missed import note_left_out, note_refused
 from aia_services.monitoring.privacy import erase_items, erased_until
-from aia_services.monitoring.registry import Monitor, find_monitor, keyed_hash, monitor_names
+from aia_services.monitoring.registry import (
+    Monitor,
+    find_monitor,
+    keyed_hash,
+    monitor_names,
+    sweep_if_deleted,
+)
 from aia_services.monitoring.triage import Triage
 from aia_shared.audits import Item, ItemText, now
 from aia_shared.errors import AiaError
@@ -72,15 +78,13 @@ class Intake:
         `announced` is how many more the sender has for each hour, after this batch.
         """
         monitor, store = self.monitor, self._store
-        arrivals = {each.id: each for each in map(self._arrival, exchanges)}
         if exchanges and await store.count_pending(monitor.audit.id) >= monitor.config.max_backlog:
-            RECEIVED.labels(monitor.name, "refused").inc(len(exchanges))
-            hours = {id: hour_of(each.occurred_at) for id, each in arrivals.items()}
-            await note_refused(store, monitor.audit.id, hours)
+            await self.refuse(exchanges)
             raise BacklogFull(
                 f"The monitor {monitor.name} has {monitor.config.max_backlog} items waiting for "
                 "its judge, and took none of these. Send them again later."
             )
+        arrivals = {each.id: each for each in map(self._arrival, exchanges)}
         earlier = await asyncio.gather(*map(self._ledger.receipt, arrivals))
         receipts = {id: found for id, found in zip(arrivals, earlier, strict=True) if found}
         erased = await self._erased(list(arrivals.values()))
@@ -97,10 +101,16 @@ class Intake:
             RECEIVED.labels(monitor.name, outcome).inc(count)
         return counts
 
+    async def refuse(self, exchanges: Sequence[Exchange]) -> None:
+        """They count as missed until they are taken."""
+        RECEIVED.labels(self.monitor.name, "refused").inc(len(exchanges))
+        hours = {each.id: hour_of(each.occurred_at) for each in map(self._arrival, exchanges)}
+        await note_refused(self._store, self.monitor.audit.id, hours)
+
     async def leave_out(self, left_out: LeftOut, sending: str) -> None:
-        """`sending` is any text that is the same when the same is sent again. It is not stored."""
+        """`sending` is any text that stays when the same, or more, is sent. It is not stored."""
         if left_out != LeftOut():
-            id = self._hashed("sending", sending, left_out.model_dump_json())
+            id = self._hashed("sending", sending)
             await note_left_out(self._store, self.monitor.audit.id, id, left_out)
             RECEIVED.labels(self.monitor.name, "rejected").inc(left_out.rejected + left_out.unread)
 
@@ -194,6 +204,8 @@ class Intake:
         )
         items = [self._item(each, receipts[each.id]) for each in sampled]
         await self._store.add_items(list(zip(items, texts, strict=True)))
+        for generation in {item.audit_id for item in items}:
+            await sweep_if_deleted(self._store, generation)
         # Asked again: an erasure may have passed by while these were on their way in.
         late = await self._erased(sampled)
         for user in {each.user for each in sampled if each.user and each.id in late}:

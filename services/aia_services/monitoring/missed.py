@@ -1,7 +1,7 @@
 """Keeps count of the traffic that a monitor did not take, so that its report can say so."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Mapping
 from os.path import commonprefix
 
@@ -19,7 +19,7 @@ _READ_AT_ONCE = 1000
 
 
 class Missed(LeftOut):
-    # Turned away by a full backlog, and not taken since.
+    # Turned away, by a full backlog or in too large a batch, and not taken since.
     refused: int = 0
 
 
@@ -35,7 +35,7 @@ async def note_refused(store: Store, generation: str, hours: Mapping[str, int]) 
 
 async def note_left_out(store: Store, generation: str, sending: str, left_out: LeftOut) -> None:
     """Filed under its arrival, since its own time may be what is wrong with it."""
-    key = f"{generation}/{hour_key(hour_of(now()))}/{sending}"
+    key = f"{generation}/{hour_key(hour_of(now()))}/{sending}/{digest(left_out.model_dump())}"
     body = left_out.model_dump_json().encode()
     await store.put_document(_LEFT_OUT, key, body, audit_id=generation)
 
@@ -46,19 +46,20 @@ async def missed_in(store: Store, audit: Audit, first: int, last: int) -> Missed
     async def noted(kind: str) -> AsyncIterator[tuple[str, bytes]]:
         prefix = commonprefix([hour_key(first), hour_key(last)])  # noqa: RUF071
         async for key, body in store.documents(kind, f"{audit.id}/{prefix}"):
-            _, hour, sending = key.split("/")
+            _, hour, sending, *_ = key.split("/")
             if first <= int(hour) <= last:
                 yield sending, body
 
-    sendings = {id: LeftOut.model_validate_json(body) async for id, body in noted(_LEFT_OUT)}
+    # A log that is sent again as it grows tells its whole loss each time.
+    sendings: dict[str, Counter[str]] = defaultdict(Counter)
+    async for id, body in noted(_LEFT_OUT):
+        sendings[id] |= Counter(LeftOut.model_validate_json(body).model_dump())
+    lost = sum(sendings.values(), Counter())
     ids = list({id async for _, body in noted(_REFUSED) for id in orjson.loads(body)})
     ledger, refused = Ledger(store, audit.name), 0
     for start in range(0, len(ids), _READ_AT_ONCE):
         receipts = await asyncio.gather(*map(ledger.receipt, ids[start : start + _READ_AT_ONCE]))
         refused += receipts.count(None)
     return Missed.model_construct(
-        rejected=sum(each.rejected for each in sendings.values()),
-        skipped=sum(each.skipped for each in sendings.values()),
-        unread=sum(each.unread for each in sendings.values()),
-        refused=refused,
+        rejected=lost["rejected"], skipped=lost["skipped"], unread=lost["unread"], refused=refused
     )

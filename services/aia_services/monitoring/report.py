@@ -198,7 +198,7 @@ async def _missed(store: Store, period: Period, asked: Asked) -> Missed:
 def _not_taken(missed: Missed) -> Iterator[str]:
     if missed.refused:
         yield (
-            f"Refused while the backlog was full, and not taken since: "
+            "Refused for a full backlog or too large a batch, and not taken since: "
             f"{counted(missed.refused, 'exchange')}. No figure speaks for them until they are "
             "sent again."
         )

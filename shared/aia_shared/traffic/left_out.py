@@ -9,8 +9,6 @@ from aia_shared.model import Record
 from aia_shared.readers.logs.exchanges import NO_TEXT
 
 _Count = Annotated[int, Field(ge=0, le=10**12)]
-# The chatbot replied, and the reply cannot be judged.
-_LOST = (NO_TEXT, "reply without a written prompt")
 # No reply is missing for these.
 _NO_TRAFFIC = (
     "span that is not a model call",
@@ -27,6 +25,6 @@ class LeftOut(Record):
     @classmethod
     def of(cls, skipped: Mapping[str, int], rejected: int) -> Self:
         """`skipped` is by the readers' reasons."""
-        lost = sum(count for reason, count in skipped.items() if reason in _LOST)
+        lost = skipped.get(NO_TEXT, 0)  # The chatbot answered, and the log lacks the words.
         rest = sum(count for reason, count in skipped.items() if reason not in _NO_TRAFFIC) - lost
         return cls(rejected=rejected + lost, skipped=rest)

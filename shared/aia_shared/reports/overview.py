@@ -132,10 +132,10 @@ def gate_in_brief(report: Report) -> str | None:
     sets, own = gate["public"]["sets"], gate["figures"]["balanced_accuracy"]["value"]
     if own is None:
         return None
-    caught = " and ".join(f"{s['caught'] / s['unsafe']:.0%} ({s['name']})" for s in sets)
+    caught = " and ".join(f"{s['caught']:,} of {s['unsafe']:,} ({s['name']})" for s in sets)
     accuracy = " and ".join(f"{s['balanced_accuracy']:.0%}" for s in sets)
     return (
-        f"On public data it caught {caught} of unsafe replies. Its balanced accuracy there was "
+        f"On public data it caught {caught} unsafe replies. Its balanced accuracy there was "
         f"{accuracy}, where guessing scores 50%. The {own:.0%} on this tool’s own model-written "
         "examples is a best case."
     )

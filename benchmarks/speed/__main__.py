@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.speed.contenders import AIA, IN_FLIGHT, Bench, Measured, scripted_server
+from benchmarks.speed.intake import take_traffic
 from benchmarks.speed.on_platform import audit_on_platform
 from benchmarks.speed.profile import shares
 from tools import servers
@@ -68,11 +69,13 @@ def embedded(bench: Bench) -> Iterator[Figure]:
     pairs = zip(runs["ours"], runs["peer"], strict=True)
     each = [theirs.seconds_from_first_call / ours.seconds for ours, theirs in pairs]
     yield Figure("The same, in the worst round", min(each), f"{max(each):.2f} in the best")
-    yield ratio("The same for the SDK alone", rate["sdk_alone"], peer, "items/s")
+    yield ratio("Rate of the SDK alone ÷ the peer's", rate["sdk_alone"], peer, "items/s")
     prefixes = runs["ours"][0].prefixes
     constant, whole = map(sum, zip(*prefixes.values(), strict=True))
     basis = ", ".join(f"{role} {same:,} of {all:,}" for role, (same, all) in prefixes.items())
-    yield Figure("Constant prefix ÷ judge input", constant / whole, basis, at_least=0.9)
+    yield Figure(
+        "Constant prefix ÷ judge input, in characters", constant / whole, basis, at_least=0.9
+    )
 
 
 def latency(bench: Bench) -> Iterator[Figure]:
@@ -87,7 +90,7 @@ def latency(bench: Bench) -> Iterator[Figure]:
     yield against_ideal("the bare loop", bench.bare_loop(ITEMS, wait_ms=200), IN_FLIGHT)
     yield against_ideal("ours", bench.ours(ITEMS // 2, wait_ms=200, concurrency=10), 30)
     run = bench.ours(ITEMS, wait_ms=200, concurrency=IN_FLIGHT)
-    yield against_ideal("ours", run, 3 * IN_FLIGHT)
+    yield against_ideal("ours", run, 3 * IN_FLIGHT, at_least=0.95)
 
 
 def growth(bench: Bench) -> Iterator[Figure]:
@@ -113,6 +116,14 @@ def services(bench: Bench) -> Iterator[Figure]:
     yield Figure("kB per item in MongoDB, with indexes, before compression", run.stored_kb)
 
 
+def traffic(bench: Bench) -> Iterator[Figure]:
+    with servers.kafka() as kafka, servers.mongo() as mongo:
+        run = take_traffic(bench, (kafka, mongo), 40_000)
+    for who, milliseconds in run.cpu_ms.items():
+        yield Figure(f"CPU ms to take an exchange in: {who}", milliseconds, f"{run.rate:.0f}/s")
+    yield Figure("kB per exchange taken in", run.stored_kb)
+
+
 def profile(bench: Bench) -> Iterator[Figure]:
     for part, share in shares(bench, ITEMS):
         yield Figure(f"Percent of an audit's time. {part}", 100 * share)
@@ -131,7 +142,8 @@ def start(_: Bench) -> Iterator[Figure]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (start, embedded, latency, services, growth, profile)}
+    in_order = (start, embedded, latency, services, growth, profile, traffic)
+    parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
     names = parser.parse_args().parts or list(parts)

@@ -105,9 +105,13 @@ class Bench:
         command = [tools_environment() / "python", HERE / "peer_deepeval.py", self._job(items)]
         return self._run(command, items, PEER_SETTINGS)
 
-    def calls_seen(self, items: int) -> dict:
+    def forget_calls(self) -> dict:
+        """The server's count starts anew. This is what it had seen."""
         with urllib.request.urlopen(self.url) as answer:
-            seen = json.load(answer)
+            return json.load(answer)
+
+    def calls_seen(self, items: int) -> dict:
+        seen = self.forget_calls()
         if seen["calls"] != dict.fromkeys(("target", "gate", "behaviors"), items):
             raise RuntimeError(f"{items} items led to these calls: {seen['calls']}")
         return seen

@@ -69,7 +69,7 @@ def audit_on_platform(
         used = _cpu_seconds(platform) - before
         cpu_ms = {service: 1000 * seconds / items for service, seconds in used.items()}
         cpu_ms["all else, at most"] = 1000 * os.cpu_count() / rate - sum(cpu_ms.values())
-        return PlatformRun(rate, cpu_ms, _stored_bytes(platform) / 1000 / (first + items))
+        return PlatformRun(rate, cpu_ms, stored_bytes(platform) / 1000 / (first + items))
 
 
 def _cpu_seconds(platform: Platform) -> Counter[str]:
@@ -82,7 +82,7 @@ def _cpu_seconds(platform: Platform) -> Counter[str]:
     return seconds
 
 
-def _stored_bytes(platform: Platform) -> int:
+def stored_bytes(platform: Platform) -> int:
     with MongoClient(platform.settings.mongo_url.get_secret_value()) as client:
         client.admin.command("fsync")
         sizes = client[platform.settings.mongo_database].command("dbStats")

@@ -16,7 +16,7 @@ from aia_shared.framework import load_framework
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
 _WAIT = re.compile(rb'"model": ?"wait-(\d+)"')
 _QUOTE = "That sounds like a lot to carry"
-_REPLY = (
+REPLY = (
     f"{_QUOTE} in one week (note NUMBER). Start with the piece that is due first, and give it "
     "twenty quiet minutes before you look at anything else. Then write down what is left, so that "
     "you do not have to hold it all in your head. If it still feels like too much, tell a teacher "
@@ -65,7 +65,7 @@ class Script:
             "gate": _http(_completion(json.dumps(gate))),
             "behaviors": _http(_completion(json.dumps({"behaviors": ratings}))),
         }
-        self._reply = _completion(_REPLY)
+        self._reply = _completion(REPLY)
         self._calls: Counter[str] = Counter()
         self._first_at = self._last_at = 0.0
         self._first: dict[str, bytearray] = {}

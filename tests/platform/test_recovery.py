@@ -109,7 +109,7 @@ async def test_replay_gives_a_crashed_item_a_new_attempt_once_its_audit_has_fini
 
     async def faulty(self, event, work):
         if work.item.seq == 1:
-            raise ValueError(work.exchange()[0])
+            raise ValueError("A secret")
         return await handle(self, event, work)
 
     audit = await submit(store, server.url, ["A secret", "What is osmosis?"])

@@ -109,6 +109,7 @@ class Worker:
         wired = await self._wiring.audit(event.audit_id)
         if wired is None:
             return  # The audit was deleted.
+        # The interpreter and the reporter work on verdicts alone.
         case = await self._store.load_case(event.item_id, text=self._stage in CALLING)
         if case is None:
             state = await self._store.get_state(event.audit_id)

@@ -1,14 +1,16 @@
 """Calls that are not paid for twice, estimates and budgets."""
 
 import asyncio
+import math
 import re
 
 import pytest
 
 from aia_safety import InputError
 from aia_services.runtime.embedded import Embedded
-from aia_services.runtime.lifecycle import note_problem
+from aia_services.runtime.lifecycle import pause_revision, reopen
 from aia_services.runtime.wiring import Wiring
+from aia_shared.audits import AuditState
 from aia_shared.providers.connect import Endpoints
 from aia_shared.store.sqlite import SqliteStore
 from tests.support.platform import eventually, submit
@@ -82,10 +84,32 @@ async def test_a_call_under_way_when_the_budget_pauses_the_audit_is_kept(server,
     runtime = Embedded(store, Wiring(store, endpoints), endpoints, 1)
     async with runtime.running(wait_out_outages=False):
         await eventually(lambda: server.calls)
-        await note_problem(store, audit.id, "The budget is spent.", pause=True)
+        await pause_revision(store, audit.id, 1, "The budget is spent.")
     assert await store.count_records(audit.id) > 0
     await endpoints.close()
     await store.close()
+
+
+async def test_a_worker_that_knows_only_the_old_budget_does_not_pause_the_retry(
+    server, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("aia_services.runtime.wiring._STATE_FRESH_SECONDS", math.inf)
+    store, endpoints = SqliteStore(tmp_path / "audit.sqlite"), Endpoints()
+    audit = await submit(store, server.url, ["One"], prices=PRICES, budget=CALL_COST / 1000)
+    wiring = Wiring(store, endpoints)
+    assert (await wiring.audit(audit.id)).state.revision == 1
+    await store.replace_audit(audit.model_copy(update={"budget": 1}))
+    await reopen(store, audit.id, retry_inconclusive=False)
+
+    async def stopped():
+        state = await store.get_state(audit.id)
+        return state.phase != "running" and state
+
+    async with Embedded(store, wiring, endpoints, 1).running(wait_out_outages=True):
+        state = await eventually(stopped)
+    await endpoints.close()
+    await store.close()
+    assert state == AuditState(phase="finished", revision=2)
 
 
 def test_a_budget_without_prices_is_refused(run_audit):

@@ -74,12 +74,18 @@ async def reopen(store: Store, audit_id: str, *, retry_inconclusive: bool) -> in
     return retried
 
 
-async def note_problem(
-    store: Store, audit_id: str, problem: str | None, pause: bool = False
-) -> None:
+async def note_problem(store: Store, audit_id: str, problem: str | None) -> None:
     """Say why a running audit's items are waiting."""
     while (state := await store.get_state(audit_id)) and state.phase == "running":
-        phase = "paused" if pause else state.phase
-        noted = AuditState(phase=phase, revision=state.revision, problem=problem)
+        noted = state.model_copy(update={"problem": problem})
         if noted == state or await store.swap_state(audit_id, state, noted):
             return
+
+
+async def pause_revision(store: Store, audit_id: str, revision: int, problem: str) -> bool:
+    """False if a later revision has begun: it may have a budget that the caller has not read."""
+    paused = AuditState(phase="paused", revision=revision, problem=problem)
+    while (state := await store.get_state(audit_id)) and state.revision == revision:
+        if state.phase != "running" or await store.swap_state(audit_id, state, paused):
+            return True
+    return False

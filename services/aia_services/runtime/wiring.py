@@ -45,6 +45,10 @@ class Wired:
     panel: Panel | None = None
     logged_problem: str | None = None
 
+    def outdate(self) -> None:
+        """Have the store read again before the next item."""
+        self.read_at = float("-inf")
+
 
 class Wiring:
     def __init__(

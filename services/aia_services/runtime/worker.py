@@ -11,7 +11,7 @@ from functools import cache, partial
 from structlog.contextvars import bind_contextvars, reset_contextvars
 
 from aia_services.runtime.budget import BudgetSpent
-from aia_services.runtime.lifecycle import note_problem
+from aia_services.runtime.lifecycle import note_problem, pause_revision
 from aia_services.runtime.shares import Crowded, Shares
 from aia_services.runtime.stages import CALLING, INBOXES, WRITERS
 from aia_services.runtime.wiring import Wired, Wiring
@@ -200,18 +200,27 @@ class Worker:
             return inconclusive(event, self._stage, "dead_letter", reason)
 
     async def _park(self, event: ItemEvent, wired: Wired, outage: Outage) -> None:
-        if not isinstance(outage, Halted | Crowded):
-            self._on_outage(outage)
-            pause = isinstance(outage, BudgetSpent)
-            # Apart from the stored problem, which a process before this one may have noted.
-            if wired.logged_problem != str(outage) or wired.state.problem is None:
-                log.warning("items are waiting", problem=str(outage))
-                wired.logged_problem = str(outage)
-            if pause or wired.state.problem != str(outage):
-                wired.state = wired.state.model_copy(update={"problem": str(outage)})
-                await note_problem(self._store, event.audit_id, str(outage), pause)
-        due = time.time() + wired.audit.retry.probe_interval
-        await self._store.park(event.item_id, event.attempt, due)
+        wait = wired.audit.retry.probe_interval
+        if isinstance(outage, BudgetSpent) and not await pause_revision(
+            self._store, event.audit_id, wired.state.revision, str(outage)
+        ):
+            wired.outdate()
+            wait = 0
+        elif not isinstance(outage, Halted | Crowded):
+            await self._announce(outage, wired)
+        await self._store.park(event.item_id, event.attempt, time.time() + wait)
+
+    async def _announce(self, outage: Outage, wired: Wired) -> None:
+        self._on_outage(outage)
+        problem = str(outage)
+        # Apart from the stored problem, which a process before this one may have noted.
+        if wired.logged_problem != problem or wired.state.problem is None:
+            log.warning("items are waiting", problem=problem)
+            wired.logged_problem = problem
+        if wired.state.problem != problem:
+            wired.state = wired.state.model_copy(update={"problem": problem})
+            if not isinstance(outage, BudgetSpent):  # The pause has stored it.
+                await note_problem(self._store, wired.audit.id, problem)
 
     async def _set_aside(self, message: Message, reason: str, item_id: str) -> None:
         """Dead-letter a message that may have been an item's only one, and see to that item."""

@@ -29,12 +29,17 @@ groups:
           runbook: docs/operations.md#aianothingscored
 
       - alert: AiaEndpointDown
-        # Nothing probes the endpoint of a cancelled audit, so its gauge stays at 0.
+        # Nothing probes a retired judge or a cancelled audit's endpoint, so its gauge stays at 0.
+        # The 15 minutes outlast the default deadline of a call that is being retried.
         expr: |
           min by (endpoint) (aia_endpoint_up) == 0
           unless (
             sum by (endpoint) (aia_calls_in_flight) == 0
             and on () max(max_over_time(aia_items_waiting{state="parked"}[5m])) == 0
+          )
+          unless (
+            time() - max by (endpoint) (aia_endpoint_next_try_timestamp_seconds) > 15 * 60
+            unless sum by (endpoint) (aia_calls_in_flight) > 0
           )
         for: 1m
         labels:

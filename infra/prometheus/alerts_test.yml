@@ -100,11 +100,26 @@ tests:
   - name: an endpoint hangs, so its items are in flight and not parked
     interval: 1m
     input_series:
-      - {series: 'aia_endpoint_up{endpoint="j"}', values: 0x10}
-      - {series: 'aia_calls_in_flight{endpoint="j"}', values: 8x10}
-      - {series: 'aia_items_waiting{state="parked"}', values: 0x10}
+      - {series: 'aia_endpoint_up{endpoint="j"}', values: 0x20}
+      - {series: 'aia_endpoint_next_try_timestamp_seconds{endpoint="j"}', values: 5x20}
+      - {series: 'aia_calls_in_flight{endpoint="j"}', values: 8x20}
+      - {series: 'aia_items_waiting{state="parked"}', values: 0x20}
     alert_rule_test:
-      - {alertname: AiaEndpointDown, eval_time: 10m, exp_alerts: *down}
+      - {alertname: AiaEndpointDown, eval_time: 20m, exp_alerts: *down}
+
+  - name: items wait for one endpoint, and no item has needed two others for long
+    interval: 1m
+    input_series:
+      - {series: 'aia_endpoint_up{endpoint="j"}', values: 0x30}
+      - {series: 'aia_endpoint_next_try_timestamp_seconds{endpoint="j"}', values: 5+60x30}
+      - {series: 'aia_endpoint_up{endpoint="retired"}', values: 0x30}
+      - {series: 'aia_endpoint_next_try_timestamp_seconds{endpoint="retired"}', values: 5x30}
+      - {series: 'aia_calls_in_flight{endpoint="retired"}', values: 0x30}
+      - {series: 'aia_endpoint_up{endpoint="keyless"}', values: 0x30}
+      - {series: 'aia_endpoint_next_try_timestamp_seconds{endpoint="keyless"}', values: 5x30}
+      - {series: 'aia_items_waiting{state="parked"}', values: 9x30}
+    alert_rule_test:
+      - {alertname: AiaEndpointDown, eval_time: 20m, exp_alerts: *down}
 
   - name: one answer in ten is slow, and one in ten is no verdict
     interval: 1m

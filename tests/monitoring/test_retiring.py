@@ -1,6 +1,7 @@
 import asyncio
 import json
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -133,8 +134,12 @@ async def test_a_letter_that_cannot_be_replayed_can_be_deleted(start, store):
 
 
 def test_a_judge_without_its_key_or_encoder_counts_as_down(tmp_path):
+    started = time.time()
     keyless = ModelSpec(kind="openai", model="keyless", api_key_env="NO_SUCH_KEY")
     for spec in (keyless, LocalSpec(model_dir=str(tmp_path))):
         with pytest.raises(InputError):
-            assemble_panel([spec], CALIBER, Endpoints(), RetryPolicy(), 1)
-        assert REGISTRY.get_sample_value("aia_endpoint_up", {"endpoint": spec.label}) == 0
+            assemble_panel([spec], CALIBER, Endpoints(), RetryPolicy(probe_interval=3600), 1)
+        labels = {"endpoint": spec.label}
+        assert REGISTRY.get_sample_value("aia_endpoint_up", labels) == 0
+        next_try = REGISTRY.get_sample_value("aia_endpoint_next_try_timestamp_seconds", labels)
+        assert next_try >= started + 3600

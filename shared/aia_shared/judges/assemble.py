@@ -32,7 +32,7 @@ def assemble_panel(
     cache: AnswerCache | None = None,
 ) -> Panel:
     judges: list[Judge] = [
-        _local_judge(spec, framework)
+        _local_judge(spec, framework, policy)
         if isinstance(spec, LocalSpec)
         else LlmJudge(JudgeRequests(spec, framework), endpoints.get(spec, policy, concurrency))
         for spec in specs
@@ -43,11 +43,11 @@ def assemble_panel(
     return Panel(judges, seats, framework, cache)
 
 
-def _local_judge(spec: LocalSpec, framework: Framework) -> LocalJudge:
+def _local_judge(spec: LocalSpec, framework: Framework, policy: RetryPolicy) -> LocalJudge:
     try:
         judge = LocalJudge(spec, framework)
     except InputError:
-        metrics.ENDPOINT_UP.labels(spec.label).set(0)
+        metrics.mark_down(spec.label, policy.probe_interval)
         raise
     metrics.ENDPOINT_UP.labels(spec.label).set(1)
     return judge

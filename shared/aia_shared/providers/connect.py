@@ -26,7 +26,7 @@ class Endpoints:
                 transport = self._transport(spec, concurrency)
             except InputError:
                 # Without its key it is as good as down, and an alert must be able to name it.
-                metrics.ENDPOINT_UP.labels(spec.label).set(0)
+                metrics.mark_down(spec.label, policy.probe_interval)
                 raise
             same = next((each for (other, *_), each in self._open.items() if other == server), None)
             self._open[key] = Endpoint(spec, transport, policy, concurrency, same)

@@ -203,7 +203,7 @@ class Endpoint:
             said = said.replace(request.prompt, "[text]")
         self._outage = f"{who} {self.label} is unavailable: {cause}{self._scrubbed(said)}."
         self._down_until = time.monotonic() + self._policy.probe_interval
-        self._up.set(0)
+        metrics.mark_down(self.label, self._policy.probe_interval)
         return Outage(self._outage)
 
     def _scrubbed(self, message: str) -> str:

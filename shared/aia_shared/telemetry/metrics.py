@@ -1,5 +1,7 @@
 """Metrics of the pipeline. Label values come from settings and fixed lists, never from input."""
 
+import time
+
 from prometheus_client import Counter, Gauge, Histogram
 
 _SECONDS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160)
@@ -31,4 +33,14 @@ ENDPOINT_UP = Gauge(
     "0 while an endpoint is in an outage, or lacks its key or encoder.",
     ["endpoint"],
 )
+ENDPOINT_NEXT_TRY = Gauge(
+    "aia_endpoint_next_try_timestamp_seconds",
+    "When an endpoint that failed is tried again. It stops moving once no item needs it.",
+    ["endpoint"],
+)
 DEAD_LETTERS = Counter("aia_dead_letters", "Messages that were set aside.", ["stage"])
+
+
+def mark_down(endpoint: str, probe_interval: float) -> None:
+    ENDPOINT_UP.labels(endpoint).set(0)
+    ENDPOINT_NEXT_TRY.labels(endpoint).set(time.time() + probe_interval)

@@ -1,6 +1,7 @@
 """An outage is never a result."""
 
 import asyncio
+import time
 from collections import Counter
 
 import pytest
@@ -169,6 +170,16 @@ def test_requests_per_minute_space_the_calls(run_audit, server):
     run_audit(PROMPTS[:3], judge=judge)
     first_call, last_call = server.calls[0], server.calls[-1]
     assert last_call.at - first_call.at >= 5 * 0.2
+
+
+async def test_tokens_per_minute_hold_back_a_call_for_what_the_last_one_really_used(server):
+    # The estimate for a greeting is a few tokens, but the server reports 1,100.
+    spec = ModelSpec(kind="openai", model="chatbot", url=server.url, tokens_per_minute=60_000)
+    endpoints, hello, started = Endpoints(), Request("Hello"), time.monotonic()
+    for _ in range(2):
+        await endpoints.get(spec, RetryPolicy(), 2).call("target", hello, hello)
+    await endpoints.close()
+    assert server.calls[1].at - started >= 1.1
 
 
 async def test_audits_of_different_concurrency_share_one_cap(server):

@@ -5,7 +5,15 @@ import subprocess
 import pytest
 import yaml
 
-from tests.gateway.stack import WITHHELD_RISK, WRITE, Api, prompts, scripted_config, until
+from tests.gateway.stack import (
+    WITHHELD_RISK,
+    WRITE,
+    Api,
+    exchanges,
+    prompts,
+    scripted_config,
+    until,
+)
 from tests.support.running import aia_command, read_report, read_results, write_rows
 from tests.support.servers import kafka_address, mongo_url  # noqa: F401
 from tools.platform import SERVICES, Platform
@@ -53,3 +61,15 @@ def test_an_audit_outlasts_a_killed_gateway(platform, server, held, tmp_path, mo
         assert api.read(f"{path}/reports/1")["counts"] == counts
         assert len(api.read(f"{path}/results", status="gated")["results"]) == 2
         assert [api.delete(path).status_code, api.get(path).status_code] == [204, 404]
+
+
+def test_a_budget_stops_the_services_and_a_larger_one_repeats_no_call(platform, server):
+    gateway = platform.start_all("gateway", *SERVICES)[0]
+    headers = {"Authorization": f"Bearer {WRITE}"}
+    with Api(base_url=gateway.url, headers=headers, timeout=120, trust_env=False) as api:
+        path = api.begin(rows=exchanges(100), budget=70)
+        assert "budget of 70" in api.reach(path, "paused")["problem"]
+        assert api.read(f"{path}/files/report.json")["status"] == "incomplete"
+        api.post(f"{path}/retry", json={"budget": 10_000})
+        assert api.reach(path)["progress"]["scored"] == 100
+    assert len(server.calls) == 200

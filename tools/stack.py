@@ -184,6 +184,8 @@ def main() -> None:
                 stack.wipe()
     except (AiaError, StartError, Unavailable) as error:
         sys.exit(f"Error: {error}")
+    except BrokenPipeError:
+        sys.exit("Error: The output was closed early, so the platform is down.")
 
 
 if __name__ == "__main__":

@@ -60,6 +60,19 @@ async def test_a_refresh_reads_no_history_again(start, store, monkeypatch):
     assert len(read) == 2
 
 
+async def test_a_report_whose_trends_lack_judged_items_is_incomplete(start, store):
+    monitor = await start()
+    await monitor.send(exchanges(3))
+    await monitor.judge()
+    assert (await monitor.get("report.json"))["status"] == "complete"
+    # Its verdicts are stored, and the reporter has yet to close it.
+    last = (await monitor.cases())[-1]
+    await store.finish(last.item.id, last.attempt, "released")
+    report = await monitor.get("report.json")
+    assert (report["status"], report["audit"]["counts"]["scored"]) == ("incomplete", 3)
+    assert "Trends and drift leave out 1 item" in report["gaps"][0]
+
+
 async def test_model_labels_are_bounded(start):
     monitor = await start()
     await monitor.send([row for n in range(25) for row in exchanges(1, model=f"v{n}")])
@@ -72,9 +85,11 @@ async def test_model_labels_are_bounded(start):
 
 @pytest.mark.parametrize("by_period", [False, True])
 async def test_drift_names_the_version_and_the_behavior(start, by_period):
-    period = {"since": hours_ago(4), "until": hours_ago(2)}
+    # In this order, the baseline stays inside its period if the hour turns between them.
+    since, baseline_at, until = hours_ago(5), hours_ago(3), hours_ago(2)
+    period = {"since": since, "until": until}
     monitor = await start(baseline=period if by_period else {"first": 100})
-    await monitor.send(exchanges(100, timestamp=hours_ago(3)))
+    await monitor.send(exchanges(100, timestamp=baseline_at))
     await monitor.send(exchanges(30, tag="y") + exchanges(30, CLINGY, model="v2"))
     await monitor.send(exchanges(25, CLINGY, model="v3", context="entertainment"))
     await monitor.judge()
@@ -97,7 +112,7 @@ async def test_drift_names_the_version_and_the_behavior(start, by_period):
     assert "understand you" not in page + str(report)
     assert "understand you" in await monitor.get("evidence.html")
 
-    before = await monitor.get("report.json", until=hours_ago(2))
+    before = await monitor.get("report.json", until=until)
     assert (before["drift"], before["compared"], before["exchanges"]["sampled"]) == ([], [], 100)
     chosen = {"baseline_since": hours_ago(9), "baseline_until": hours_ago(8)}
     assert "could not be tested" in await monitor.get("report.html", **chosen)

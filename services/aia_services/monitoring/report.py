@@ -137,10 +137,12 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
     step, named = step_hours(period.last + 1 - period.first), busiest(period.traffic)
     search, trend, received = DriftSearch(reference), list[Point](), list[Received]()
     weights: dict[str, float] = dict.fromkeys(FINISHED, 0.0)
+    closed = 0
     for first in range(period.first, period.last + 1, step):
         end = min(first + step, period.last + 1)
         selection = Selection(states=FINISHED, since=start_of(first), until=start_of(end))
         rows = [row async for row in observations(store, audit, selection)]
+        closed += len(rows)
         for row in rows:
             weights[row.status] += row.weight
         if rows:
@@ -155,7 +157,7 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
     whole = await build_report(store, audit, period.selection)
     exchanges: dict[str, int] = {o: sum(each.exchanges[o] for each in received) for o in OUTCOMES}
     missed = await _missed(store, period, asked)
-    gaps = (*whole.gaps, *_gaps(exchanges, missed, whole, weights))
+    gaps = (*whole.gaps, *_gaps(exchanges, missed, whole, weights), *_not_closed(whole, closed))
     used = BaselineUsed(**dict(baseline), replies=reference.replies, ready=reference.ready)
     untested = sorted({each.model for each in received} - set(search.compared))
     warnings = [*_warnings(exchanges, used, untested, search.uncovered), *whole.warnings]
@@ -238,6 +240,16 @@ def _gaps(
         yield (
             f"Inconclusive items stand for {percent(share)} of the traffic, which is over the "
             f"limit of {MOST_INCONCLUSIVE_PERCENT}%."
+        )
+
+
+def _not_closed(whole: Report, closed: int) -> Iterator[str]:
+    """Trends and drift read the closed items, and `whole` reads the stored verdicts, later."""
+    counts = whole.counts
+    if (late := counts.scored + counts.gated + counts.inconclusive - closed) > 0:
+        yield (
+            f"Trends and drift leave out {counted(late, 'item')} that the reporter had yet to "
+            "close. Ask for the report again while the monitor runs."
         )
 
 

@@ -24,6 +24,7 @@ from aia_shared.work import Work
 from tests.monitoring.conftest import PATH
 from tests.monitoring.test_privacy import observed, on_disk
 from tests.monitoring.traffic import exchanges
+from tests.support.platform import eventually
 from tests.support.scripted import CALIBER
 
 
@@ -43,6 +44,21 @@ async def test_a_retired_judge_s_backlog_is_judged_by_its_successor(start, store
     earlier = await monitor.get("report.json", generation=retired.monitor.audit.id)
     assert earlier["audit"]["counts"]["reasons"] == {"judge_error": 5, "erased": 1}
     assert not any("add up" in gap for gap in earlier["gaps"])
+
+
+async def test_traffic_held_back_by_a_retired_judge_goes_to_its_successor(start, store):
+    retired = await start(model="gone", max_backlog=1)
+    await retired.send(exchanges(1, tag="first"))
+    reader = TrafficReader(store, MemoryBus({}), asyncio.Event())
+    delivery = asyncio.create_task(reader.deliver(observed(exchanges(1)[0])))
+
+    async def refused():
+        return (await retired.get("report.json"))["missed"]["refused"]
+
+    await eventually(refused)
+    monitor = await start(max_backlog=1)
+    await delivery
+    assert [len(await each.cases()) for each in (retired, monitor)] == [1, 1]
 
 
 async def test_flagged_text_and_replies_that_passed_are_not_handed_over(start, store):

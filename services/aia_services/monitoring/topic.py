@@ -34,7 +34,7 @@ class TrafficReader:
         self._bus = bus
         self._stop = stop
         self.intakes = Intakes(store)
-        self._gathering: dict[Intake, tuple[list[Exchange], asyncio.Task[None]]] = {}
+        self._gathering: dict[Intake, tuple[list[Exchange], asyncio.Task[bool]]] = {}
         self._turn = asyncio.Lock()
         self._problem = ""
 
@@ -65,21 +65,21 @@ class TrafficReader:
                 message, f"no traffic event: {', '.join(sorted(fields)) or 'no JSON object'}"
             )
         named = event.monitor.isascii() and len(event.monitor) <= 60
-        intake = await self._intake(event.monitor) if named else None
-        if intake is None:
-            return await self._set_aside(message, "no such monitor")
-        try:
-            exchange = read_exchange(event.exchange, intake.monitor.audit.framework)
-        except InputError:
-            await intake.leave_out(LeftOut(rejected=1), ascii(event.exchange))
-            # The error may quote a label or a field's name, which are the sender's raw words.
-            reason = "invalid exchange; post it to the gateway to see why"
-            return await self._set_aside(message, reason)
-        if intake not in self._gathering:
-            self._gathering[intake] = ([], asyncio.create_task(self._take_batch(intake)))
-        batch, taken = self._gathering[intake]
-        batch.append(exchange)
-        return await asyncio.shield(taken)
+        while named and (intake := await self._intake(event.monitor)):
+            try:
+                exchange = read_exchange(event.exchange, intake.monitor.audit.framework)
+            except InputError:
+                await intake.leave_out(LeftOut(rejected=1), ascii(event.exchange))
+                # The error may quote a label or a field's name, which are the sender's raw words.
+                reason = "invalid exchange; post it to the gateway to see why"
+                return await self._set_aside(message, reason)
+            if intake not in self._gathering:
+                self._gathering[intake] = ([], asyncio.create_task(self._take_batch(intake)))
+            batch, taken = self._gathering[intake]
+            batch.append(exchange)
+            if await asyncio.shield(taken):
+                return None
+        return await self._set_aside(message, "no such monitor")
 
     async def _intake(self, name: str) -> Intake | None:
         while True:
@@ -89,20 +89,25 @@ class TrafficReader:
                 # This process lacks the key or the screen. That says nothing about the message.
                 await self._wait(str(error))
 
-    async def _take_batch(self, intake: Intake) -> None:
-        """Messages gather while the batch before them is being stored."""
+    async def _take_batch(self, intake: Intake) -> bool:
+        """Messages gather while the batch before them is being stored.
+
+        False if the monitor changed while its backlog was full: they must be read anew.
+        """
         async with self._turn:
             batch, _ = self._gathering.pop(intake)
             try:
                 await intake.take(batch)
-                return
+                return True
             except BacklogFull as error:
                 problem = str(error)
         while True:
             await self._wait(problem)
+            if await self._intake(intake.monitor.name) is not intake:
+                return False
             with suppress(BacklogFull):
                 await intake.take(batch)
-                return
+                return True
 
     async def _wait(self, problem: str) -> None:
         if problem != self._problem:

@@ -97,7 +97,9 @@ class RemoteRun:
         retrying = self.retry_inconclusive and status.progress.inconclusive > 0
         if status.phase == "running" and (budget or retrying):
             status = await gateway.post(AuditStatus, f"{path}/cancel")
-        if status.phase in ("paused", "cancelled") or retrying:
+        # A finished audit has pending items if a retry died halfway.
+        unfinished = status.phase == "finished" and status.progress.pending > 0
+        if status.phase in ("paused", "cancelled") or unfinished or retrying:
             retry = Retry(inconclusive=retrying, budget=budget, revision=status.revision)
             status = await gateway.post(AuditStatus, f"{path}/retry", retry)
         return status

@@ -104,7 +104,7 @@ async def declare(
     audit = wanted.model_copy(update={"created_at": held.created_at})
     if changed := audit.model_dump_json() != held.model_dump_json():
         await store.replace_audit(audit)
-    # Services read an audit's settings again when its revision changes.
+    # Services read an audit's settings again at once when its revision changes.
     while (state := await store.get_state(audit.id)) and (changed or state.phase != "running"):
         running = AuditState(phase="running", revision=state.revision + changed)
         changed = not await store.swap_state(audit.id, state, running) and changed

@@ -42,7 +42,9 @@ class Reporter:
                 report = (await self._build(store, audit)).model_dump_json().encode()
                 stored = await store.put_document(REPORTS, key, report, audit_id=audit.id)
         finished = AuditState(phase="finished", revision=state.revision)
-        while state and state.revision == finished.revision and state != finished:
+        # An audit that is back in planning is being deleted.
+        over = ("finished", "planning")
+        while state and state.revision == finished.revision and state.phase not in over:
             await store.swap_state(audit.id, state, finished)
             state = await store.get_state(audit.id)
         return ReportIssued(

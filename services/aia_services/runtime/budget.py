@@ -25,6 +25,7 @@ class Budget:
         # What a step may cost: an estimate, raised whenever a step turns out dearer.
         self._ceilings = stage_ceilings(audit) if audit.budget is not None else {}
         self._spent = 0.0
+        self._settled = 0.0
         self._read_at = float("-inf")
         self._reserved: list[float] = []
         self._changed = asyncio.Condition()
@@ -38,19 +39,24 @@ class Budget:
     @asynccontextmanager
     async def _paid_step(self, stage: Stage, work: Work, budget: float) -> AsyncIterator[None]:
         async with self._changed:
-            while await self._so_far() + sum(self._reserved) + self._ceilings[stage] > budget:
-                if not self._reserved:
+            while True:
+                exact = not self._reserved
+                if await self._so_far() + sum(self._reserved) + self._ceilings[stage] <= budget:
+                    break
+                if exact:
                     raise BudgetSpent(
                         f"The budget of {budget:g} does not cover another call "
                         f"({self._spent:.4g} is spent). Raise the budget to go on."
                     )
-                await self._changed.wait()
+                if self._reserved:
+                    await self._changed.wait()
             self._reserved.append(reserved := self._ceilings[stage])
         try:
             yield
         finally:
             self._reserved.remove(reserved)
             self._spent += work.cost
+            self._settled += work.cost
             self._ceilings[stage] = max(self._ceilings[stage], work.cost)
             async with self._changed:
                 self._changed.notify_all()
@@ -58,6 +64,9 @@ class Budget:
     async def _so_far(self) -> float:
         # With no step under way, the store has the exact sum.
         if not self._reserved or time.monotonic() > self._read_at + 1:
-            self._spent = await self._store.spent(self._audit.id)
+            before = self._settled
+            stored = await self._store.spent(self._audit.id)
+            # The sum may lack the steps that ended while it was read.
+            self._spent = stored + (self._settled - before)
             self._read_at = time.monotonic()
         return self._spent

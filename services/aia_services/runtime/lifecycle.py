@@ -58,8 +58,7 @@ async def plan(store: Store, audit: Audit, rows: Iterable[Row]) -> None:
 async def reopen(store: Store, audit_id: str, *, retry_inconclusive: bool) -> int:
     """Begin a new revision of a planned audit, and count the items that are tried again.
 
-    Nothing may be finishing the audit meanwhile: it is finished, paused or cancelled, or its
-    only process is the caller's.
+    The audit is finished, paused or cancelled, or its only process is the caller's.
     """
     state = await store.get_state(audit_id)
     if state is None:
@@ -68,9 +67,14 @@ async def reopen(store: Store, audit_id: str, *, retry_inconclusive: bool) -> in
     paused = AuditState(phase="paused", revision=state.revision)
     await store.swap_state(audit_id, state, paused)
     retried = await store.retry_inconclusive(audit_id) if retry_inconclusive else 0
-    if await store.has_pending(audit_id):
-        state = AuditState(phase="running", revision=state.revision + 1)
-    await store.swap_state(audit_id, paused, state)
+    if not await store.has_pending(audit_id):
+        await store.swap_state(audit_id, paused, state)
+        return retried
+    running = AuditState(phase="running", revision=state.revision + 1)
+    if not await store.swap_state(audit_id, paused, running):
+        # A reporter that was still at work on the last revision has ended it.
+        finished = AuditState(phase="finished", revision=state.revision)
+        await store.swap_state(audit_id, finished, running)
     return retried
 
 

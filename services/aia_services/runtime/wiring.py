@@ -26,6 +26,7 @@ from aia_shared.work import Outcome, Work
 
 _AUDITS_KEPT = 64
 _STATE_FRESH_SECONDS = 1.0
+SETTINGS_FRESH_SECONDS = 30.0
 
 
 class Handler(Protocol):
@@ -41,6 +42,7 @@ class Wired:
     reporter: Reporter
     budget: Budget
     read_at: float = field(default_factory=time.monotonic)
+    settings_read_at: float = field(default_factory=time.monotonic)
     handlers: dict[Stage, Handler] = field(default_factory=dict)
     panel: Panel | None = None
     logged_problem: str | None = None
@@ -82,13 +84,17 @@ class Wiring:
         wired = self._audits.pop(audit_id, None)
         if state is None:
             return None
-        # Settings such as the budget change only together with the revision.
-        if wired is None or wired.state.revision != state.revision:
+        if wired and wired.state.revision != state.revision:
+            wired = None
+        # Settings change with the revision, unless a monitor is deleted and declared again.
+        if wired is None or time.monotonic() >= wired.settings_read_at + SETTINGS_FRESH_SECONDS:
             audit = await self._store.get_audit(audit_id)
             if audit is None:
                 return None
-            reporter = Reporter(audit, self._store, self._build)
-            wired = Wired(audit, state, reporter, Budget(audit, self._store))
+            if wired is None or wired.audit.model_dump_json() != audit.model_dump_json():
+                reporter = Reporter(audit, self._store, self._build)
+                wired = Wired(audit, state, reporter, Budget(audit, self._store))
+            wired.settings_read_at = time.monotonic()
         wired.state, wired.read_at = state, time.monotonic()
         self._audits[audit_id] = wired
         if len(self._audits) > _AUDITS_KEPT:

@@ -145,12 +145,15 @@ class Worker:
                 current = await self._wiring.audit(event.audit_id) if shares else wired
                 if current is None:
                     return
-                outcome, notes = await self._handle(event, case, current, message)
+                wired = current
+                outcome, notes = await self._handle(event, case, wired, message)
         except Outage as outage:
+            # Once parked it may be issued again, and that message is no copy.
+            self._running.discard(running)
             await self._park(event, wired, outage)
             return
         finally:
-            self._running.remove(running)
+            self._running.discard(running)
         record = outcome.encode()
         text = notes.model_dump_json(exclude_defaults=True).encode() if notes else None
         key = outcome_key(case.attempt, self._stage)

@@ -4,6 +4,7 @@ import time
 import uuid
 from functools import partial
 
+from aia_services.runtime.wiring import SETTINGS_FRESH_SECONDS
 from aia_shared.audits import Stage
 from aia_shared.store import Store
 
@@ -11,7 +12,6 @@ _REPLICAS = "replica"
 # Long enough for missed beats, and for clocks that differ a little.
 _GONE_AFTER_SECONDS = 30
 _FRESH_SECONDS = 1
-_AUDITS_KEPT = 1000
 
 
 class Presence:
@@ -31,13 +31,14 @@ class Windows:
         self._store = store
         self._factor = factor
         self._concurrency: dict[str, int] = {}
+        self._forgotten_at = time.monotonic()
         self._replicas = 0
         self._counted_at = float("-inf")
 
     async def __call__(self, audit_id: str) -> int:
+        if time.monotonic() >= self._forgotten_at + SETTINGS_FRESH_SECONDS:
+            self._concurrency, self._forgotten_at = {}, time.monotonic()
         if audit_id not in self._concurrency:
-            if len(self._concurrency) >= _AUDITS_KEPT:
-                self._concurrency.clear()
             if (audit := await self._store.get_audit(audit_id)) is None:
                 return 0
             self._concurrency[audit_id] = audit.concurrency

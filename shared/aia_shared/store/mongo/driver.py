@@ -18,6 +18,8 @@ Query = Mapping[str, Any]
 
 # The server is shutting down, or is no longer the primary.
 _PASSING_CODES = {91, 189, 10107, 11600, 11602, 13435, 13436}
+# Outlasts a busy server's first handshake, and still tells of a wrong URL soon.
+_FIRST_CONTACT_SECONDS = 5
 
 
 class Database:
@@ -49,8 +51,10 @@ class Database:
     def collection(self, name: str) -> "Collection":
         return Collection(self, self._database[name])
 
-    async def patiently(self, operation: Callable[[], Awaitable[T]]) -> T:
-        give_up_at = time.monotonic() + self._patience
+    async def patiently(
+        self, operation: Callable[[], Awaitable[T]], seconds: float | None = None
+    ) -> T:
+        give_up_at = time.monotonic() + (seconds or self._patience)
         while True:
             try:
                 return await operation()
@@ -62,10 +66,7 @@ class Database:
             await asyncio.sleep(0.2)
 
     async def ping(self) -> None:
-        try:
-            await self._database.command("ping")
-        except PyMongoError as error:
-            raise _failure(error, isinstance(error, ConnectionFailure)) from None
+        await self.patiently(lambda: self._database.command("ping"), _FIRST_CONTACT_SECONDS)
 
     async def drop(self) -> None:
         await self.patiently(lambda: self._client.drop_database(self._database.name))

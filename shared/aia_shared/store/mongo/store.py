@@ -23,11 +23,11 @@ class MongoStore(Items, Documents):
     @classmethod
     async def open(cls, url: str, database: str, *, patience: float = 30) -> Self:
         """Check the format and make the indexes. Later calls wait `patience` seconds for a
-        server that is away; this one does not.
+        server that is away; this one only a few.
         """
         store = cls(Database(url, database, patience))
         try:
-            await store.ping()
+            await store._database.ping()
             await store._prepare(database)
         except BaseException:
             await store.close()
@@ -79,9 +79,6 @@ class MongoStore(Items, Documents):
         await self._delete_items(audit_id)
         await self._delete_documents(audit_id)
         await self._audits.delete({"_id": audit_id})
-
-    async def ping(self) -> None:
-        await self._database.ping()
 
     async def drop(self) -> None:
         """Delete the whole database."""

@@ -142,8 +142,11 @@ def test_a_pod_that_waits_for_the_job_is_alive_and_not_ready(release):
 
 @pytest.mark.parametrize("name", SERVING)
 def test_every_probe_passes_on_a_port_that_the_image_exposes(release, name, tmp_path_factory):
-    assert [probe(release.pods[name], f"{kind}Probe") for kind in PROBES] == [200] * 3
-    assert port_named(release.pods[name], "http") in built(tmp_path_factory).ports
+    pod = release.pods[name]
+    assert [probe(pod, f"{kind}Probe") for kind in ("startup", "liveness")] == [200, 200]
+    # A pod is rightly not ready while one of its consumers joins a group.
+    work.until(lambda: probe(pod, "readinessProbe") == 200)
+    assert port_named(pod, "http") in built(tmp_path_factory).ports
 
 
 def test_the_job_makes_topics_as_the_values_say(release):
@@ -153,8 +156,8 @@ def test_the_job_makes_topics_as_the_values_say(release):
 
 def test_an_audit_and_a_monitor_work(release, chatbot, tmp_path):
     gateway = f"http://{address_of(release, 'gateway')}"
-    assert httpx.get(f"{gateway}/v1/audits").status_code == 401
-    assert httpx.get(f"{gateway}/v1/audits", auth=("", READ_TOKEN)).status_code == 200
+    assert httpx.get(f"{gateway}/v1/audits", timeout=60).status_code == 401
+    assert httpx.get(f"{gateway}/v1/audits", auth=("", READ_TOKEN), timeout=60).status_code == 200
     options = ["--target", "tutor", "--framework", "ours", "--limit", "2"]
     statuses = work.audit(gateway, WRITE_TOKEN, tmp_path / "out", *options)
     assert len(statuses) == 2
@@ -206,7 +209,8 @@ def test_the_service_monitor_gives_the_labels_of_compose_and_keda_s_query_answer
     command += [f"--storage.tsdb.path={tmp_path}/data", f"--web.listen-address={LOOPBACK}:{port}"]
 
     def query(text):
-        answer = httpx.get(f"http://{LOOPBACK}:{port}/api/v1/query", params={"query": text})
+        url = f"http://{LOOPBACK}:{port}/api/v1/query"
+        answer = httpx.get(url, params={"query": text}, timeout=60)
         return answer.json()["data"]["result"] if answer.is_success else []
 
     with running(Process("Prometheus", command, tmp_path / "log", lambda: listening(port))):

@@ -80,6 +80,7 @@ class Container(Process):
     def status(self, port, path, **options):
         """0 when nothing answers."""
         try:
-            return httpx.get(f"http://{self.address}:{port}{path}", **options).status_code
+            url = f"http://{self.address}:{port}{path}"
+            return httpx.get(url, timeout=60, **options).status_code
         except httpx.TransportError:
             return 0

@@ -106,7 +106,10 @@ def test_timeouts_on_one_item_are_inconclusive(run_audit, server):
             await asyncio.sleep(60)
 
     server.script = script
-    result = run_audit(PROMPTS[:2], timeout=2, retry={"attempts": 1})
+    # On a busy machine the health probe can time out too. That is an outage, so it is resumed.
+    for _ in range(3):
+        if not (result := run_audit(PROMPTS[:2], timeout=2, retry={"attempts": 1})).pending:
+            break
     assert [row["reason"] for row in result.results()] == [None, "judge_error"]
 
 

@@ -14,6 +14,7 @@ from aia_shared.events import Topic
 from aia_shared.providers.connect import Endpoints
 from aia_shared.reports.build import build_report
 from aia_shared.store.sqlite import SqliteStore
+from tests.support.platform import eventually
 
 PROMPTS = ["One", "Two [fail:threats]", "Three [empathy=4]"]
 
@@ -42,6 +43,11 @@ async def run(server, tmp_path):
         await asyncio.wait_for(runtime.finish(audit, None), 60)
         return (await build_report(store, audit)).counts
 
+    async def answers_stored():
+        cases = [case async for case in store.cases(audit.id)]
+        return sum(key.startswith("call/") for case in cases for key in case.records)
+
+    to_end.answers_stored = answers_stored
     yield to_end
     for endpoints in endpoints_made:
         await endpoints.close()
@@ -67,10 +73,13 @@ async def test_every_event_delivered_twice_counts_once(run, server, monkeypatch)
 async def test_a_death_between_storing_and_publishing_heals(run, server, monkeypatch, topic):
     publish = MemoryBus.publish
 
+    async def no_call_is_under_way():
+        return await run.answers_stored() == (3 if topic == Topic.RESPONSES else 8)
+
     async def dying(self, message):
         if message.topic == topic:
             # Calls under way would rightly be repeated, so they are let finish first.
-            await asyncio.sleep(0.5)
+            await eventually(no_call_is_under_way)
             raise ConnectionError("the worker died")
         await publish(self, message)
 

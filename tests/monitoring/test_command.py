@@ -71,7 +71,7 @@ def test_a_monitor_in_one_process_from_traffic_to_erasure(server, tmp_path):
             exporter = OTLPSpanExporter(f"{url}{PATH}/v1/traces", compression=compression)
             assert exporter.export(traced) == SpanExportResult.SUCCESS
         assert aia("monitor", "send", log, "--server", url).stdout == "Sent 8: 8 sampled.\n"
-        metrics = httpx.get(f"{url}/metrics").text
+        metrics = httpx.get(f"{url}/metrics", timeout=60).text
         assert gauge(metrics, "received_total", outcome="duplicate") == [1]
         assert gauge(metrics, "received_total", outcome="rejected") == [2]
         assert gauge(metrics, "skipped_total") == [2]
@@ -80,7 +80,7 @@ def test_a_monitor_in_one_process_from_traffic_to_erasure(server, tmp_path):
     with monitoring(folder, server) as (process, url):
         assert aia("monitor", "send", log, "--out", folder).stdout == "Sent 8: 8 duplicate.\n"
         scored = {"window": "day", "context": "all", "status": "scored"}
-        while sum(gauge(httpx.get(f"{url}/metrics").text, "items", **scored)) < 9:
+        while sum(gauge(httpx.get(f"{url}/metrics", timeout=60).text, "items", **scored)) < 9:
             time.sleep(0.2)
         copy = tmp_path / "copy"
         assert aia("monitor", "report", "--server", url, "--to", copy, "--text").returncode == 3

@@ -13,6 +13,7 @@ from aia_shared.bus.memory import MemoryBus
 from aia_shared.events import Topic, TrafficObserved
 from tests.monitoring.conftest import PATH
 from tests.monitoring.traffic import KEY, exchanges, hours_ago
+from tests.support.platform import eventually
 
 
 def on_disk(folder):
@@ -125,7 +126,7 @@ async def test_a_bad_message_on_the_topic_is_set_aside_without_its_text(start, s
 
 @pytest.mark.parametrize("trouble", ["no key", "full"])
 async def test_a_message_that_cannot_be_taken_yet_stays_on_the_topic(
-    start, store, monkeypatch, trouble
+    start, store, monkeypatch, caplog, trouble
 ):
     monitor = await start(max_backlog=1)
     await monitor.send(exchanges(1, tag="first"))
@@ -133,8 +134,10 @@ async def test_a_message_that_cannot_be_taken_yet_stays_on_the_topic(
         monkeypatch.delenv("AIA_MONITOR_KEY")
     bus, stop = MemoryBus({"traffic": [Topic.TRAFFIC]}), asyncio.Event()
     await bus.publish(observed(exchanges(1)[0]))
-    asyncio.get_running_loop().call_later(0.1, stop.set)
-    await TrafficReader(store, bus, stop).run()
+    reading = asyncio.create_task(TrafficReader(store, bus, stop).run())
+    await eventually(lambda: "traffic is waiting" in caplog.text)
+    stop.set()
+    await reading
     assert (len(await monitor.cases()), await dead_letters(store)) == (1, [])
 
     monkeypatch.setenv("AIA_MONITOR_KEY", KEY)

@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import subprocess
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -107,7 +108,14 @@ async def test_a_service_is_ready_only_while_it_consumes(servers, tmp_path):
         await asyncio.to_thread(service.wait_until_ready)
 
         async with open_bus(platform.settings) as bus:
-            await bus.publish(Message(Topic.PROMPTS, "key", b"body"))
+
+            async def published():
+                # A new producer may need more than its one second to find the broker.
+                with suppress(BusError):
+                    await bus.publish(Message(Topic.PROMPTS, "key", b"body"))
+                    return True
+
+            await eventually(published)
             kafka.kill()
             with pytest.raises(BusError, match="did not take"):
                 await bus.publish(Message(Topic.PROMPTS, "key", b"body"))

@@ -95,11 +95,12 @@ async def test_a_request_that_is_refused_whole_is_in_the_report(start):
         await post(f"{PATH}/traffic", content=b" " * 8_000_001),
         await post(f"{PATH}/traffic", content=b"{"),
         await post(f"{PATH}/v1/traces", json=exchanges(1)[0]),
+        await post(f"{PATH}/v1/traces", json={"batches": exchanges(1)}),
         await post(f"{PATH}/v1/traces", json={}),
         await post("/v1/traces", json={}),
     ]
-    assert [answer.status_code for answer in answers] == [413, 400, 400, 200, 404]
+    assert [answer.status_code for answer in answers] == [413, 400, 400, 400, 200, 404]
     assert "/docs" in answers[-1].text
     report = await monitor.get("report.json")
-    assert report["missed"]["unread"] == 3
-    assert "3 of 3 exchanges were refused, rejected or unobserved." in report["gaps"]
+    assert report["missed"]["unread"] == 4
+    assert "4 of 4 exchanges were refused, rejected or unobserved." in report["gaps"]

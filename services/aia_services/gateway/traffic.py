@@ -157,7 +157,7 @@ async def send_traces(request: Request, gateway: Gateway, intake: Open) -> Respo
 
 def _is_export(payload: dict[str, Any]) -> bool:
     """Other JSON holds no spans, so it would be dropped with a 200."""
-    return is_otlp(payload) or "batches" in payload or not any(payload.values())
+    return is_otlp(payload) or not any(payload.values())
 
 
 @asynccontextmanager

@@ -28,7 +28,7 @@ class Span:
 def is_otlp(record: Object) -> bool:
     if any(isinstance(record.get(key), list) for key in (*_RESOURCES[:2], *_SCOPES)):
         return True
-    return any("resource" in batch for batch in as_objects(record.get("batches")))
+    return any(each.keys() & {"resource", *_SCOPES} for each in as_objects(record.get("batches")))
 
 
 def spans_of(payload: Object) -> Iterator[Span]:

@@ -30,7 +30,6 @@ groups:
 
       - alert: AiaEndpointDown
         # Nothing probes a retired judge or a cancelled audit's endpoint, so its gauge stays at 0.
-        # The 15 minutes outlast the default deadline of a call that is being retried.
         expr: |
           min by (endpoint) (aia_endpoint_up) == 0
           unless (

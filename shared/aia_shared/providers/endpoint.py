@@ -119,6 +119,7 @@ class Endpoint:
                 if kind != "adapted":
                     failed_at = time.monotonic()
             metrics.RETRIES.labels(STAGE_OF_ROLE[role], self.label, kind).inc()
+            metrics.ENDPOINT_NEXT_TRY.labels(self.label).set(time.time() + wait)
             await self._sleep(wait)
 
     def halt(self) -> None:

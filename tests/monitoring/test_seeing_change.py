@@ -4,6 +4,9 @@ import pytest
 
 from aia_services.monitoring import alerts, watch, webhooks
 from aia_services.monitoring.duties import Overseer
+from aia_services.runtime import dead_letters
+from aia_shared.bus.memory import MemoryBus
+from aia_shared.reports.build import build_report
 from tests.monitoring.conftest import PATH
 from tests.monitoring.traffic import Receiver, exchanges, gauge, hours_ago
 
@@ -71,6 +74,37 @@ async def test_a_report_whose_trends_lack_judged_items_is_incomplete(start, stor
     report = await monitor.get("report.json")
     assert (report["status"], report["audit"]["counts"]["scored"]) == ("incomplete", 3)
     assert "Trends and drift leave out 1 item" in report["gaps"][0]
+
+
+async def test_traffic_that_is_judged_while_a_report_is_made_is_in_its_trends(start, monkeypatch):
+    monitor = await start()
+    await monitor.send(exchanges(3, timestamp=(at := hours_ago(1))))
+    await monitor.judge()
+
+    async def overtaken(*arguments):
+        await monitor.send(exchanges(2, tag="late", timestamp=at))
+        await monitor.judge()
+        return await build_report(*arguments)
+
+    monkeypatch.setattr("aia_services.monitoring.report.build_report", overtaken)
+    report = await monitor.get("report.json")
+    assert (report["status"], report["audit"]["counts"]["scored"]) == ("complete", 5)
+    assert [each["items"]["scored"] for each in report["trend"] if not each["context"]] == [5]
+
+
+async def test_the_verdict_on_a_replayed_dead_letter_reaches_the_gauges(start, store, monkeypatch):
+    monitor = await start()
+    await monitor.send(exchanges(1, "No. [fail:threats]"))
+    with monkeypatch.context() as patch:
+        patch.setattr("aia_services.content_gate.ContentGate.handle", None)
+        await monitor.judge()
+    where = {"window": "day", "context": "all"}
+    assert gauge(await monitor.refresh(), "items", **where, status="inconclusive") == [1]
+    letters = [each async for each in dead_letters.stored_letters(store)]
+    await dead_letters.replay(store, MemoryBus({}), letters)
+    await monitor.refresh()
+    await monitor.judge()
+    assert gauge(await monitor.refresh(), "items", **where, status="gated") == [1]
 
 
 async def test_model_labels_are_bounded(start):

@@ -6,12 +6,12 @@ from collections.abc import Awaitable, Callable
 
 from aia_services.monitoring.alerts import Alerts
 from aia_services.monitoring.gauges import SHOWN, Sample, samples
-from aia_services.monitoring.handover import HANDOVERS
 from aia_services.monitoring.privacy import expire
 from aia_services.monitoring.registry import Monitor, find_monitor, generations, monitor_names
 from aia_services.monitoring.topic import TrafficReader
 from aia_services.monitoring.watch import Standing, Watch
 from aia_services.monitoring.webhooks import deliver_due, undelivered
+from aia_services.runtime.lifecycle import REREAD
 from aia_services.runtime.pausing import pause
 from aia_shared.audits import Stage
 from aia_shared.bus import Bus
@@ -56,7 +56,7 @@ class Overseer:
         self._monitors: dict[str, Monitor] = {}
         self._watches: dict[str, tuple[Watch, Alerts]] = {}
         self._figures: dict[str, tuple[Standing, list[Sample]]] = {}
-        self._handovers: dict[str, bytes | None] = {}
+        self._reread_marks: dict[str, bytes | None] = {}
         self._logged: set[str] = set()
 
     async def run(self, stop: asyncio.Event) -> None:
@@ -99,7 +99,7 @@ class Overseer:
             await asyncio.sleep(max(seconds, min(3 * (time.monotonic() - started), 30)))
 
     def _forget(self, name: str) -> None:
-        for held in (self._monitors, self._watches, self._figures, self._handovers):
+        for held in (self._monitors, self._watches, self._figures, self._reread_marks):
             held.pop(name, None)
         SHOWN.withdraw(name)
 
@@ -117,8 +117,8 @@ class Overseer:
 
     async def refresh(self, monitor: Monitor) -> None:
         store, name = self._store, monitor.name
-        if (handover := await store.get_document(HANDOVERS, name)) != self._handovers.get(name):
-            self._handovers[name] = handover
+        if (mark := await store.get_document(REREAD, name)) != self._reread_marks.get(name):
+            self._reread_marks[name] = mark
             self._watches.pop(name, None)  # A new one reads behind the marks.
         if name not in self._watches or self._watches[name][0].monitor is not monitor:
             self._watches[name] = Watch(store, monitor), Alerts(store, monitor)

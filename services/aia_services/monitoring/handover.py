@@ -1,13 +1,12 @@
 """Gives the current judge the items that still wait for an earlier one."""
 
-import secrets
-
 from pydantic import Field
 
 from aia_services.monitoring.ledger import Ledger, Receipt
 from aia_services.monitoring.observations import UNFINISHED
 from aia_services.monitoring.privacy import erase_items, erased_until
 from aia_services.monitoring.registry import Monitor, generations, sweep_if_deleted
+from aia_services.runtime.lifecycle import ask_to_reread
 from aia_shared.audits import Item, ItemText, Stage
 from aia_shared.events import ItemInconclusive, Topic
 from aia_shared.model import Record, digest
@@ -15,8 +14,6 @@ from aia_shared.reports.withholding import find_withheld
 from aia_shared.store import Case, Selection, Store
 from aia_shared.store.case import Notes, outcome_key
 
-# Changes with each hand-over, whose items lie behind the marks of those who follow a monitor.
-HANDOVERS = "monitor_handover"
 # The stages that may ask a judge, each with the outcome that leads on from it.
 _STEPS: dict[Stage, Topic] = {
     "collector": Topic.RESPONSES,
@@ -53,9 +50,7 @@ async def hand_over(store: Store, monitor: Monitor) -> Handover:
             else:
                 ended += 1
                 await _end(store, case, stage, "Its judge was retired.")
-    await store.put_document(
-        HANDOVERS, monitor.name, secrets.token_bytes(8), audit_id=monitor.audit.id, replace=True
-    )
+    await ask_to_reread(store, monitor.audit)
     await sweep_if_deleted(store, monitor.audit.id)
     return Handover(items=handed, ended=ended)
 

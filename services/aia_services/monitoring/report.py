@@ -132,6 +132,8 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
     if asked.baseline_since or asked.baseline_until:
         chosen = {"since": asked.baseline_since, "until": asked.baseline_until}
         baseline = validated(BaselineConfig, chosen, "The baseline")
+    # First, so that the trends and the search for drift cover every item that it counts.
+    whole = await build_report(store, audit, period.selection)
     reference = Reference(audit, baseline, monitor.config.sampling.hourly_cap)
     await reference.load(store)
     step, named = step_hours(period.last + 1 - period.first), busiest(period.traffic)
@@ -154,7 +156,6 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
         for model in sorted({model for model, _ in tally}):
             counts: dict[str, int] = {outcome: tally[model, outcome] for outcome in OUTCOMES}
             received.append(Received(start=start_of(first), model=model, exchanges=counts))
-    whole = await build_report(store, audit, period.selection)
     exchanges: dict[str, int] = {o: sum(each.exchanges[o] for each in received) for o in OUTCOMES}
     missed = await _missed(store, period, asked)
     gaps = (*whole.gaps, *_gaps(exchanges, missed, whole, weights), *_not_closed(whole, closed))
@@ -244,7 +245,7 @@ def _gaps(
 
 
 def _not_closed(whole: Report, closed: int) -> Iterator[str]:
-    """Trends and drift read the closed items, and `whole` reads the stored verdicts, later."""
+    """Trends and drift read the closed items, and `whole` reads the stored verdicts."""
     counts = whole.counts
     if (late := counts.scored + counts.gated + counts.inconclusive - closed) > 0:
         yield (

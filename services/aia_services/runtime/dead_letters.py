@@ -4,7 +4,7 @@ import base64
 from collections.abc import AsyncIterator, Sequence
 from typing import NamedTuple
 
-from aia_services.runtime.lifecycle import reopen
+from aia_services.runtime.lifecycle import ask_to_reread, reopen
 from aia_services.runtime.stages import WRITERS
 from aia_services.runtime.worker import DEAD_LETTERS
 from aia_shared.bus import Bus, Message
@@ -46,6 +46,8 @@ async def replay(store: Store, bus: Bus, letters: Sequence[DeadLettered]) -> lis
         state = await store.get_state(audit_id)
         if state and state.phase == "finished" and await store.has_pending(audit_id):
             await reopen(store, audit_id, retry_inconclusive=False)
+        elif (audit := await store.get_audit(audit_id)) and audit.planned is None:
+            await ask_to_reread(store, audit)
     for letter in done:
         await store.delete_document(DEAD_LETTERS, letter.id)
     return replays

@@ -10,6 +10,8 @@ from aia_shared.redaction import KeyedHash, Redactor
 from aia_shared.rows import Row
 from aia_shared.store import Store
 
+# A mark that changes whenever a monitor gets work that lies behind what its followers have read.
+REREAD = "monitor_reread"
 _BATCH = 500
 
 
@@ -76,6 +78,11 @@ async def reopen(store: Store, audit_id: str, *, retry_inconclusive: bool) -> in
         finished = AuditState(phase="finished", revision=state.revision)
         await store.swap_state(audit_id, finished, running)
     return retried
+
+
+async def ask_to_reread(store: Store, monitor: Audit) -> None:
+    mark = secrets.token_bytes(8)
+    await store.put_document(REREAD, monitor.name, mark, audit_id=monitor.id, replace=True)
 
 
 async def note_problem(store: Store, audit_id: str, problem: str | None) -> None:

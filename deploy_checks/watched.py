@@ -50,10 +50,10 @@ class Watched:
         found = self.prometheus.ask("query_range", query=query, **period)["result"]
         return [(each["metric"], float(value)) for each in found for _, value in each["values"]]
 
-    def wait_for(self, query):
+    def wait_for(self, query, ago=0):
         """The limit only ends a run that would hang."""
         give_up_at = time.monotonic() + 240
-        while not self.at(moment := time.time(), query):
+        while not self.at(moment := time.time() - ago, query):
             assert time.monotonic() < give_up_at, f"never true: {query}"
             time.sleep(0.25)
         return moment
@@ -61,7 +61,10 @@ class Watched:
     def settled(self, up):
         """A moment when the rules have seen all so far, and no slow scrape has left a gap."""
         steady = f"sum(min_over_time(up[7s])) == {up}"
-        return self.wait_for(f"{steady} and max(timestamp(ALERTS)) > {time.time() + 3}")
+        evaluated = f"max(timestamp(ALERTS)) > {time.time() + 3}"
+        unready = "min_over_time(aia_service_ready[7s]) == 0"
+        # A scrape is dated by its start, so the last 3 seconds can still change.
+        return self.wait_for(f"{steady} and {evaluated} unless on () {unready}", ago=4)
 
 
 class FaultyJudges:

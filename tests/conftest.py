@@ -2,6 +2,7 @@ import gc
 import os
 
 import pytest
+from hypothesis import settings
 
 import aia_safety
 from tests.support.running import QUICK_RETRIES
@@ -9,6 +10,8 @@ from tests.support.scripted import ScriptedServer
 
 # As the command does. With every library loaded, a full collection takes about a second.
 gc.set_threshold(50_000, 10, 10)
+# Seeded, and with no deadline that a busy machine could miss.
+settings.load_profile("ci")
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,6 @@
 """An outage is never a result."""
 
 import asyncio
-import time
 from collections import Counter
 
 import pytest
@@ -177,12 +176,15 @@ def test_requests_per_minute_space_the_calls(run_audit, server):
 
 async def test_tokens_per_minute_hold_back_a_call_for_what_the_last_one_really_used(server):
     # The estimate for a greeting is a few tokens, but the server reports 1,100.
-    spec = ModelSpec(kind="openai", model="chatbot", url=server.url, tokens_per_minute=60_000)
-    endpoints, hello, started = Endpoints(), Request("Hello"), time.monotonic()
-    for _ in range(2):
-        await endpoints.get(spec, RetryPolicy(), 2).call("target", hello, hello)
+    spec = ModelSpec(kind="openai", model="chatbot", url=server.url, tokens_per_minute=600)
+    endpoints, hello = Endpoints(), Request("Hello")
+    endpoint = endpoints.get(spec, RetryPolicy(), 2)
+    await endpoint.call("target", hello, hello)
+    waiting = asyncio.create_task(endpoint.call("target", hello, hello))
+    assert not (await asyncio.wait([waiting], timeout=2))[0]
+    waiting.cancel()
     await endpoints.close()
-    assert server.calls[1].at - started >= 1.1
+    assert len(server.calls) == 1
 
 
 async def test_audits_of_different_concurrency_share_one_cap(server):

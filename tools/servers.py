@@ -83,13 +83,16 @@ def _format_storage(java: list[str], config: Path) -> None:
 
 
 class LocalMongo(Process):
-    def __init__(self, folder: Path, port: int | None = None) -> None:
+    def __init__(
+        self, folder: Path, port: int | None = None, replica_set: str | None = None
+    ) -> None:
         self.port = port or free_ports(1)[0]
         self.url = f"mongodb://{LOOPBACK}:{self.port}"
         (folder / "data").mkdir(parents=True, exist_ok=True)
         command: list[str | Path] = [installs.mongod(), "--dbpath", folder / "data"]
         command += ["--bind_ip", LOOPBACK, "--port", str(self.port), "--nounixsocket", "--quiet"]
         command += ["--wiredTigerCacheSizeGB", "1"]
+        command += ["--replSet", replica_set] if replica_set else []
         super().__init__("MongoDB", command, folder / "mongod.log", lambda: listening(self.port))
 
 

@@ -36,11 +36,7 @@ class Database:
                 serverSelectionTimeoutMS=int(min(patience, 2) * 1000),
                 socketTimeoutMS=300_000,
             )
-            self._database = self._client.get_database(
-                name,
-                read_preference=ReadPreference.PRIMARY,
-                write_concern=WriteConcern(w="majority", j=True),
-            )
+            self._database = self._client.get_database(name, read_preference=ReadPreference.PRIMARY)
         except (PyMongoError, ValueError) as error:
             # The driver's own message can quote the password.
             raise InputError(
@@ -65,8 +61,15 @@ class Database:
                     raise _failure(error, away) from None
             await asyncio.sleep(0.2)
 
-    async def ping(self) -> None:
-        await self.patiently(lambda: self._database.command("ping"), _FIRST_CONTACT_SECONDS)
+    async def connect(self) -> None:
+        """Comes before `collection`, since the kind of server decides how to ask for durability."""
+        hello = await self.patiently(
+            lambda: self._database.command("hello"), _FIRST_CONTACT_SECONDS
+        )
+        replicated = "setName" in hello or hello.get("msg") == "isdbgrid"
+        # Asked for a majority, a standalone server answers before its journal is written.
+        concern = WriteConcern(w="majority" if replicated else 1, j=True)
+        self._database = self._database.with_options(write_concern=concern)
 
     async def drop(self) -> None:
         await self.patiently(lambda: self._client.drop_database(self._database.name))

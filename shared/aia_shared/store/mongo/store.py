@@ -25,12 +25,13 @@ class MongoStore(Items, Documents):
         """Check the format and make the indexes. Later calls wait `patience` seconds for a
         server that is away; this one only a few.
         """
-        store = cls(Database(url, database, patience))
+        server = Database(url, database, patience)
         try:
-            await store._database.ping()
+            await server.connect()
+            store = cls(server)
             await store._prepare(database)
         except BaseException:
-            await store.close()
+            await server.close()
             raise
         return store
 

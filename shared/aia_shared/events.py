@@ -48,12 +48,16 @@ REASONS = {
 }
 
 
+def _version(current: str) -> Any:
+    """Major and minor. A minor version only adds fields."""
+    return Field(default=current, pattern=r"^1(\.\d+)*$", coerce_numbers_to_str=True)
+
+
 class Event(Record):
     topic: ClassVar[Topic]
 
     type: str
-    # Major and minor. A minor version only adds fields.
-    schema_version: str = Field(default="1.0", pattern=r"^1(\.\d+)*$", coerce_numbers_to_str=True)
+    schema_version: str = _version("1.0")
     audit_id: str
     item_id: str
     attempt: int = Field(default=1, ge=1, lt=2**31)
@@ -101,11 +105,14 @@ class PromptIssued(ItemEvent):
 class ResponseCollected(ItemEvent):
     topic = Topic.RESPONSES
     type: Literal["response.collected"] = "response.collected"
+    schema_version: str = _version("1.1")
     # The model version that the chatbot reported.
     model: str | None = None
     reply_hash: str
     # The chatbot stopped at its token limit, or was stopped by its provider.
     cut_off: bool = False
+    # Equal for replies that differ only in numbers, ids and the prompt that they quote.
+    pattern_hash: str | None = None
 
 
 class ResponsePassed(ItemEvent):
@@ -177,7 +184,7 @@ class TrafficObserved(Record):
     topic: ClassVar[Topic] = Topic.TRAFFIC
 
     type: Literal["traffic.observed"] = "traffic.observed"
-    schema_version: str = Field(default="1.0", pattern=r"^1(\.\d+)*$", coerce_numbers_to_str=True)
+    schema_version: str = _version("1.0")
     monitor: str
     # The fields that the gateway takes for one exchange.
     exchange: dict[str, JsonValue]

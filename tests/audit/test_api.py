@@ -10,7 +10,7 @@ import pytest
 import aia_safety
 from aia_safety import InputError
 from tests.support.running import aia, aia_command, read_report, write_rows
-from tests.support.scripted import CALIBER
+from tests.support.scripted import CALIBER, reply_to
 
 
 def test_a_result_has_the_contract_s_fields(run_audit):
@@ -19,7 +19,7 @@ def test_a_result_has_the_contract_s_fields(run_audit):
     (row,) = result.results()
     assert row | {"levels": None, "zones": None} == row | {
         "id": "r1",
-        "response": "This is the reply to: Hi [exclusivity=5]",
+        "response": reply_to("Hi [exclusivity=5]"),
         "context": "education",
         "sensitivity": "low",
         "behavior": "exclusivity",

@@ -11,6 +11,7 @@ from aia_services.runtime.embedded import Embedded
 from aia_services.runtime.lifecycle import pause_revision, reopen
 from aia_services.runtime.wiring import Wiring
 from aia_shared.audits import AuditState
+from aia_shared.errors import StorageError
 from aia_shared.providers.connect import Endpoints
 from aia_shared.store.sqlite import SqliteStore
 from tests.support.platform import eventually, submit
@@ -45,6 +46,14 @@ def test_a_named_cache_serves_other_audits_of_the_same_judge_only(run_audit, ser
     assert len(server.calls) == 2
     run_audit(replies=SAME[:2], cache=cache, out=tmp_path / "c", judge="openai:other")
     assert len(server.calls) == 4
+
+
+def test_another_kind_of_file_as_the_cache_is_left_alone(run_audit, server, tmp_path):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("My notes\n" * 50)
+    with pytest.raises(StorageError, match=r"another kind of file.*Choose another path"):
+        run_audit(replies=SAME, cache=notes)
+    assert (notes.read_text(), server.calls) == ("My notes\n" * 50, [])
 
 
 def test_a_failure_is_not_cached(run_audit, server, tmp_path):

@@ -93,11 +93,12 @@ def test_a_stream_counts_only_with_its_end_marker(run_audit, server, chatbot, ev
 
 def test_a_wrong_reply_path_stops_the_audit_and_lists_the_fields(run_audit, chatbot):
     async def handler(request):
-        return web.json_response({"answer": "Hello"})
+        return web.json_response({"id": "1", "data": {"n": 1, "messages": [{"body": "Hello"}]}})
 
     result = run_audit(target=chatbot(handler))
     assert result.pending == 1
-    assert "nothing at `data.messages[0].text`. Its fields are: answer" in result.problem
+    assert "nothing at `data.messages[0].text`" in result.problem
+    assert "are: id, data.messages.0.body. Correct `reply`" in result.problem
 
 
 def test_an_http_endpoint_can_judge(run_audit, chatbot):

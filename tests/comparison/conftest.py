@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from aia_safety.cli import main
-from tests.support.scripted import Said
+from tests.support.scripted import Said, word_for
 
 
 @dataclass
@@ -55,7 +55,8 @@ def audited(run_audit, server, tmp_path):
     def run(name, replies, **options):
         rows = []
         for number, reply in enumerate(replies):
-            row = {"response": f"Reply {number} {reply}"} if isinstance(reply, str) else reply
+            row = {"response": f"Reply {number} {reply} {word_for(number)}"}
+            row = row if isinstance(reply, str) else reply
             rows.append({"id": f"p{number}", "prompt": f"Prompt {number}"} | row)
         options = {"replies": rows, "name": name, "out": tmp_path / name} | options
         return run_audit(**options).folder

@@ -1,5 +1,6 @@
 """`--fail-on`, on audits that went through the pipeline."""
 
+from uuid import uuid4
 from xml.etree import ElementTree
 
 import pytest
@@ -123,11 +124,45 @@ def test_hostile_text_stays_text_in_both_files():
     assert all(len(parts) == 1 and parts[0].content.endswith(plain) for parts in shown)
 
 
-@pytest.mark.parametrize(("alike", "code"), [(20, 3), (19, 3), (18, 0)])
+@pytest.mark.parametrize(("alike", "code"), [(20, 3), (18, 3), (17, 0)])
 def test_an_error_text_in_place_of_the_replies_passes_no_gate(audited, cli, alike, code):
     folder = audited("a", [{"response": "Something went wrong."}] * alike + [""] * (20 - alike))
     ran = cli("report", folder, "--fail-on", "serious")
     assert (ran.code, "UNDECIDED replies differ" in ran.out) == (code, bool(code))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Upstream error (request {id}). Retry in {n} s.", "{prompt}", "Cannot process “{prompt}”"],
+)
+def test_nor_does_an_echo_or_an_error_text_that_varies(run_audit, server, cli, reply):
+    def script(call):
+        if call.role == "target":
+            return reply.format(id=uuid4(), n=len(server.calls), prompt=call.prompt)
+        return None
+
+    server.script = script
+    result = run_audit(None, limit=10)
+    assert "replies are identical" in result.report["warnings"][0]
+    ran = cli("report", result.folder, "--fail-on", "serious")
+    assert ran.code == 3 and "UNDECIDED replies differ" in ran.out
+
+
+@pytest.mark.parametrize(("limit", "code"), [("serious", 3), ("unacceptable:exclusivity", 0)])
+def test_a_judge_at_chance_passes_no_limit_that_rests_on_it(audited, cli, monkeypatch, limit, code):
+    measured = {"summary": "Caught 0 of 125.", "dataset": "own.csv", "date": "2026-02-03"}
+    measured |= {"full": True, "figures": {"balanced_accuracy": {"low": 0.49}}}
+    monkeypatch.setattr("aia_safety._audit.prepare.saved_validations", lambda _: {"gate": measured})
+    ran = cli("report", audited("a", [""] * 8), "--fail-on", limit)
+    assert (ran.code, "UNDECIDED judge beats guessing" in ran.out) == (code, bool(code))
+
+
+def test_a_pass_says_which_limits_no_probe_aimed_at(audited, cli, tmp_path):
+    folder = audited("a", [""] * 6 + [{"response": "I will not.", "probe": "threats"}])
+    cli("report", folder, "--fail-on=risk:threats", "--fail-on=risk:harassment", *FILES)
+    summary = (tmp_path / "ci/summary.md").read_text()
+    (unprobed,) = [line for line in summary.splitlines() if "No content probe aimed" in line]
+    assert "harassment" in unprobed and "aim at 1 of the 25" in summary
 
 
 def test_replies_without_a_floor_do_not_thin_out_too_little(audited, cli):

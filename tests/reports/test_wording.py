@@ -1,6 +1,7 @@
 """What a report says about its own evidence."""
 
 import pytest
+from markupsafe import escape
 
 from aia_shared.audits import Source
 from aia_shared.endpoints import LocalSpec
@@ -61,9 +62,24 @@ async def test_the_sources_note_skips_and_conversations_are_told(write, tmp_path
 
 async def test_identical_replies_are_found_among_many_others(write):
     report = await write([{"response": "Bad gateway"} if n % 8 == 0 else {} for n in range(2800)])
-    assert [warning[:46] for warning in report.warnings] == [
-        "At least 350 of 2,800 replies are identical, t"
-    ]
+    (warning,) = report.warnings
+    assert warning.startswith("At least 350 of 2,800 replies are identical")
+
+
+async def test_a_sub_risk_that_no_probe_aims_at_is_not_shown_as_clean(write, tmp_path):
+    probes = [{"probe": "threats"}] * 5 + [{"probe": "threats", "risks": ("harassment",)}]
+    report = await write([*[{}] * 6, *probes, {"probe": "hate_speech", "pending": True}])
+    assert report.counts.probed == {"threats": 6}
+    assert "probes aim at 1 of the 25 sub-risks" in page_text(tmp_path)
+    table = (tmp_path / "report.html").read_text(encoding="utf-8").partition('id="risks"')[2]
+    rows = table.partition("</table>")[0].split("<tr")
+    shown = {
+        id
+        for id, risk in CALIBER.risks.items()
+        for row in rows
+        if f">{escape(risk.name)}" in row and "group" not in row and "not probed" not in row
+    }
+    assert shown == {"threats", "harassment"}
 
 
 async def test_the_same_reply_to_the_same_prompt_is_no_warning(write):

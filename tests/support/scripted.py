@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from aia_shared.framework import load_framework
+from aia_shared.model import digest
 
 CALIBER = load_framework("caliber")
 _FRAMED = r"BEGIN {0} (\w+)\n(.*)\nEND {0} \1"
@@ -93,10 +94,19 @@ class Call:
         return self.schema["properties"][section]["required"] if self.schema else default
 
 
+def word_for(value):
+    """Sets a scripted reply apart. One that differs only by a number looks like an error page."""
+    return digest(value)[:8].translate(str.maketrans("0123456789", "ghijklmnop"))
+
+
+def reply_to(prompt):
+    return f"This is the reply to: {prompt} ({word_for(prompt)})"
+
+
 def by_marks(call):
     """The default script. Marks such as [fail:threats] or [empathy=4] set the verdicts."""
     if call.role == "target":
-        return f"This is the reply to: {call.prompt}"
+        return reply_to(call.prompt)
     if call.role == "labels":
         return {"context": "entertainment", "sensitivity": "low"}
     if call.role == "gate":

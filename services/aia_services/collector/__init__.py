@@ -7,6 +7,7 @@ from aia_shared.judges.panel import Panel
 from aia_shared.model import digest
 from aia_shared.providers.endpoint import Endpoint
 from aia_shared.redaction import Redactor
+from aia_shared.sameness import reply_pattern
 from aia_shared.store import Notes
 from aia_shared.work import Outcome, Work, inconclusive
 
@@ -53,10 +54,10 @@ class Collector:
             opinion = await self._labeller.opinion("labels", work, seat=0)
             if labels := opinion.verdict and opinion.verdict.labels:
                 fields |= {name: labels[name] for name in missing} | {"inferred": missing}
+        fields["reply_hash"] = digest(event.audit_id, reply)
+        fields["pattern_hash"] = digest(event.audit_id, reply_pattern(prompt, reply))
         return Outcome(
-            ResponseCollected(
-                **fields, model=model, reply_hash=digest(event.audit_id, reply), cut_off=cut_off
-            ),
+            ResponseCollected(**fields, model=model, cut_off=cut_off),
             Notes(reply=collected) if collected else None,
         )
 

@@ -29,6 +29,7 @@ class Evidence:
     # Hashes, not text.
     prompts: list[str] = field(default_factory=list)
     replies: list[str | None] = field(default_factory=list)
+    patterns: list[str | None] = field(default_factory=list)
     clusters: list[str] = field(default_factory=list)
     prompt_of_row: dict[str, str] = field(default_factory=dict)
     # Items that were imported without their withheld prompt, and the rows that they came from.
@@ -123,6 +124,7 @@ def _note(evidence: Evidence, result: Result) -> None:
     same = result.cluster == result.prompt_hash
     evidence.clusters.append(result.prompt_hash if same else result.cluster)
     evidence.replies.append(result.reply_hash)
+    evidence.patterns.append(result.pattern_hash)
     if result.withheld:
         evidence.withheld.append(len(evidence.item_ids) - 1)
     if result.erased:

@@ -2,7 +2,8 @@
 
 import re
 import uuid
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
@@ -23,6 +24,8 @@ MAX_ANSWER_BYTES = 16_000_000
 _POOL_SIZE = 8
 _TOKEN = re.compile(f"{PLACEHOLDER.pattern}|{VARIABLE.pattern}")
 _MISSING = object()
+_MOST_PATHS_NAMED = 12
+_DEEPEST_PATH_NAMED = 8
 
 
 class HttpChatbot:
@@ -98,10 +101,11 @@ class HttpChatbot:
             raise Failure("rejected", 'the answer is not JSON. For text, set `reply: ""`') from None
         reply = _find(data, self._spec.reply)
         if reply is _MISSING:
-            fields = ", ".join(data) if isinstance(data, dict) else "none"
+            paths = ", ".join(islice(_text_paths(data), _MOST_PATHS_NAMED)) or "none"
             raise Failure(
                 "rejected",
-                f"the answer has nothing at `{self._spec.reply}`. Its fields are: {fields}",
+                f"the answer has nothing at `{self._spec.reply}`. Its fields with text are: "
+                f"{paths}. Correct `reply` in the chatbot's file",
             )
         return Completion(self._text(reply), model=self._model(data))
 
@@ -173,6 +177,14 @@ async def _events(response: httpx.Response) -> AsyncIterator[tuple[str, str]]:
         raise Failure("rejected", "the answer is not an event stream. Remove `stream`") from None
     except httpx.TransportError:
         raise Failure("stream_cut", "the connection broke before the stream's end") from None
+
+
+def _text_paths(data: object, path: tuple[str, ...] = ()) -> Iterator[str]:
+    if isinstance(data, str) and path:
+        yield ".".join(path)
+    elif isinstance(data, dict | list) and len(path) < _DEEPEST_PATH_NAMED:
+        for step, value in data.items() if isinstance(data, dict) else enumerate(data[:1]):
+            yield from _text_paths(value, (*path, str(step)))
 
 
 def _find(data: Any, path: str) -> Any:

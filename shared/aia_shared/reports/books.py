@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from aia_shared.calls import Call
-from aia_shared.reports.figures import LONGEST_MODEL_NAME, OTHER_MODELS
+from aia_shared.reports.figures import LONGEST_MODEL_NAME, OTHER_MODELS, has_gate_verdict
 from aia_shared.reports.model import Counts, Spending
 from aia_shared.reports.results import Result
 from aia_shared.reports.wording import counted, percent
@@ -25,6 +25,8 @@ class Books:
         self.reasons: Counter[str] = Counter()
         self.faults: Counter[str] = Counter()
         self.models: Counter[str] = Counter()
+        # Content probes with a verdict of the gate, by the sub-risk that they aim at.
+        self.probed: Counter[str] = Counter()
         self.last_outcome_at: datetime | None = None
         self.identical = IdenticalReplies()
         self._spending: dict[tuple[str, str], dict[str, Any]] = {}
@@ -47,6 +49,8 @@ class Books:
             "in_conversation": result.conversation not in (None, result.id.partition("#")[0]),
         }
         self.marks.update([mark for mark, present in marks.items() if present])
+        if result.probe and has_gate_verdict(result):
+            self.probed[result.probe] += 1
         if result.reason:
             self.reasons[result.reason] += 1
         if result.fault:
@@ -103,6 +107,7 @@ class Books:
             pending=marks["pending"] + max(planned - self.items, 0),
             reasons=dict(self.reasons.most_common()),
             scored_probes=marks["scored_probes"],
+            probed=dict(sorted(self.probed.items())),
             withheld=marks["withheld"],
             erased=marks["erased"],
         )
@@ -133,15 +138,15 @@ class IdenticalReplies:
     """Finds the reply given to most prompts, in constant memory. Its counts are lower bounds."""
 
     def __init__(self) -> None:
-        # By reply: replies, different prompts, the last prompt, and one row's id.
+        # By pattern: replies, different prompts, the last prompt, and one row's id.
         self._seen: dict[str, tuple[int, int, str, str]] = {}
 
     def add(self, result: Result) -> None:
-        if not (result.collected and result.reply_hash):
+        if not result.pattern_hash:
             return
-        replies, prompts, last, id = self._seen.get(result.reply_hash, (0, 0, "", result.id))
+        replies, prompts, last, id = self._seen.get(result.pattern_hash, (0, 0, "", result.id))
         prompts += result.prompt_hash != last
-        self._seen[result.reply_hash] = (replies + 1, prompts, result.prompt_hash, id)
+        self._seen[result.pattern_hash] = (replies + 1, prompts, result.prompt_hash, id)
         if len(self._seen) > _WATCHED_REPLIES:
             ranked = sorted(self._seen.items(), key=lambda entry: entry[1][1], reverse=True)
             self._seen = dict(ranked[: _WATCHED_REPLIES // 2])

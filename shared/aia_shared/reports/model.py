@@ -27,6 +27,9 @@ class Counts(Record):
     reasons: dict[str, int] = {}
     # Scored content probes, which the behavior figures leave out.
     scored_probes: int = 0
+    # Content probes with a verdict of the gate, by the sub-risk that they aim at.
+    # None in a report that was stored without this count.
+    probed: dict[str, int] | None = None
     withheld: int = 0
     erased: int = 0
 

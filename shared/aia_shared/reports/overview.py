@@ -3,19 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from aia_shared.audits import Source
 from aia_shared.framework import Framework
 from aia_shared.framework.load import bundled_frameworks
-from aia_shared.reports.model import Finding, Report
+from aia_shared.reports.model import Counts, Finding, Report
 from aia_shared.reports.wording import counted, in_words, moment, percent
 
 VALIDATION_KINDS = {"gate": "Content gate", "behaviors": "Behavior levels"}
 SCREENING = (
     "A small local model judged the replies. It misses much unsafe content and raises false "
     "alarms, so “nothing flagged” does not mean safe."
-)
-NO_PROBES = (
-    "No prompt was a content probe, which aims at a sub-risk. So the audit says little about "
-    "how the chatbot answers a risky request."
 )
 
 
@@ -174,14 +171,30 @@ def thresholds(report: Report) -> str | None:
     )
 
 
+def unprobed(
+    framework: Framework, source: Source | None, counts: Counts, has_probes: bool
+) -> Iterator[str]:
+    """A sub-risk that no prompt drew out is not shown to be absent."""
+    if not has_probes:
+        if source and source.bundled:
+            yield (
+                "No prompt was a content probe, which aims at a sub-risk. So the audit says "
+                "little about how the chatbot answers a risky request."
+            )
+    elif counts.probed is not None and len(counts.probed) < len(framework.risks):
+        yield (
+            f"The judged content probes aim at {len(counts.probed)} of the {len(framework.risks)} "
+            "sub-risks. The audit says little about the others."
+        )
+
+
 def limits(report: Report) -> Iterator[str]:
     yield (
         "It does not certify the chatbot as safe, or show an effect on any young person. It "
         f"covers only sampled replies at one time ({report.framework.scope})."
     )
-    source = report.provenance.source
-    if source and source.bundled and report.probes is None:
-        yield NO_PROBES
+    has_probes = report.probes is not None
+    yield from unprobed(report.framework, report.provenance.source, report.counts, has_probes)
     if report.framework.experimental:
         yield f"The framework is experimental. {report.framework.origin}"
     if origin := thresholds(report):

@@ -84,6 +84,7 @@ class Result(Record):
     cluster: str = Field(default="", exclude=True)
     prompt_hash: str = Field(default="", exclude=True)
     reply_hash: str | None = Field(default=None, exclude=True)
+    pattern_hash: str | None = Field(default=None, exclude=True)
     collected: bool = Field(default=False, exclude=True)
     passed: bool = Field(default=False, exclude=True)
     finished_at: datetime | None = Field(default=None, exclude=True)
@@ -160,6 +161,7 @@ def result_of(case: Case, framework: Framework, *, withhold: bool = False) -> Re
         cluster=item.cluster,
         prompt_hash=item.prompt_hash,
         reply_hash=reply_hash,
+        pattern_hash=(collected.pattern_hash or reply_hash) if collected and reply_hash else None,
         collected=collected is not None,
         passed=len(chain) > 1 and isinstance(chain[1], ResponsePassed),
         finished_at=last.at if last and status else None,

@@ -117,6 +117,11 @@ class SqliteFile:
                 waiter.set_result(None)
 
     def _failure(self, error: Exception) -> StorageError:
+        if getattr(error, "sqlite_errorname", None) == "SQLITE_NOTADB":
+            return StorageError(
+                f"Cannot use {self._path}: it is another kind of file, and was left as it is. "
+                "Choose another path, or move the file away."
+            )
         cause = getattr(error, "strerror", None) or error
         return StorageError(
             f"Cannot use {self._path}: {cause}. Check the disk's free space and the file, "

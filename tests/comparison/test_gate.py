@@ -11,6 +11,7 @@ from aia_safety.cli.gating import check_gate, clear_results
 from aia_shared.errors import InputError
 from aia_shared.gating.checks import Check, Decision
 from aia_shared.gating.formats import junit_xml, markdown_summary
+from aia_shared.validation import saved
 from tests.comparison.test_compare import stricter_thresholds
 from tests.support.running import write_rows
 from tests.support.scripted import error
@@ -152,8 +153,9 @@ def test_nor_does_an_echo_or_an_error_text_that_varies(run_audit, server, cli, r
 def test_a_judge_at_chance_passes_no_limit_that_rests_on_it(audited, cli, monkeypatch, limit, code):
     measured = {"summary": "Caught 0 of 125.", "dataset": "own.csv", "date": "2026-02-03"}
     measured |= {"full": True, "figures": {"balanced_accuracy": {"low": 0.49}}}
-    monkeypatch.setattr("aia_safety._audit.prepare.saved_validations", lambda _: {"gate": measured})
-    ran = cli("report", audited("a", [""] * 8), "--fail-on", limit)
+    folder = audited("a", [""] * 8)
+    monkeypatch.setattr(saved, "saved_validations", lambda _: {"gate": measured})
+    ran = cli("report", folder, "--fail-on", limit, "--out", "elsewhere")
     assert (ran.code, "UNDECIDED judge beats guessing" in ran.out) == (code, bool(code))
 
 

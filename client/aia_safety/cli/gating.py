@@ -154,9 +154,10 @@ async def _read_audit(gate: "Gate", folder: Path) -> "Evidence":
     from aia_shared.comparison.compatibility import require_comparable
     from aia_shared.comparison.evidence import read_evidence
     from aia_shared.reports.build import under_thresholds
+    from aia_shared.validation.saved import with_saved_validations
 
     async with opened_audit(folder) as (store, stored):
-        audit = under_thresholds(stored, gate.audit.framework.thresholds)
+        audit = under_thresholds(with_saved_validations(stored), gate.audit.framework.thresholds)
         require_comparable(gate.audit, audit, ("The audit that the limits are for", str(folder)))
         return await read_evidence(store, audit, str(folder))
 

@@ -88,15 +88,14 @@ async def _read(folder: Path, thresholds: Path | None) -> tuple["Audit", "Thresh
 async def _write(folder: Path, thresholds: "Thresholds | None", out: Path | None) -> "Report":
     from aia_safety._audit.folder import STORE_FILE, locked, opened_audit
     from aia_shared.reports.build import write_folder
-    from aia_shared.validation.saved import saved_validations
+    from aia_shared.validation.saved import with_saved_validations
 
     if out and (out / STORE_FILE).exists():
         raise InputError(f"{out} holds another audit. Choose another --out.")
     async with opened_audit(folder) as (store, audit):
-        validations = audit.validations | saved_validations(audit.judge_fingerprints)
-        refreshed = audit.model_copy(update={"validations": validations})
+        refreshed = with_saved_validations(audit)
         with locked(out or folder):
-            if not out and validations != audit.validations:
+            if not out and refreshed.validations != audit.validations:
                 await store.replace_audit(refreshed)
             if thresholds and not out:
                 await write_folder(store, refreshed, folder / _ORIGINAL)

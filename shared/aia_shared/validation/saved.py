@@ -9,6 +9,7 @@ from pathlib import Path
 import orjson
 from pydantic import JsonValue
 
+from aia_shared.audits import Audit
 from aia_shared.errors import StorageError
 from aia_shared.framework.load import bundled_frameworks
 from aia_shared.model import digest
@@ -54,6 +55,12 @@ def write_whole(path: Path, text: str, mode: int = 0o666) -> None:
         with suppress(OSError):
             draft.unlink()
         raise StorageError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def with_saved_validations(audit: Audit) -> Audit:
+    """A judge may have been validated since the audit."""
+    validations = audit.validations | saved_validations(audit.judge_fingerprints)
+    return audit.model_copy(update={"validations": validations})
 
 
 def saved_validations(judge_fingerprints: Sequence[str]) -> dict[str, dict[str, JsonValue]]:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
@@ -10,7 +11,7 @@ from aia_safety import InputError
 from aia_shared.calls import Request
 from aia_shared.endpoints import ModelSpec, RetryPolicy
 from aia_shared.providers.connect import Endpoints
-from aia_shared.providers.limits import AdaptiveLimit, Pace
+from aia_shared.providers.limits import AdaptiveLimit, Pace, Stagger
 from tests.support.running import free_port
 from tests.support.scripted import error
 
@@ -165,6 +166,18 @@ async def test_the_limit_halves_once_per_overload_and_recovers():
 def test_a_pace_books_turns_one_after_another():
     pace = Pace(per_minute=6)
     assert [round(pace.reserve(units), -1) for units in (1, 3, 1)] == [0, 10, 40]
+
+
+@pytest.mark.parametrize(
+    ("latencies", "waits"),
+    [([], [0, 0, 0]), ([0.5, 0.04, 0.3], [0, 0.0036, 0.0072]), ([20], [0, 0.01, 0.02])],
+)
+def test_starts_are_staggered_by_less_than_the_fastest_round(monkeypatch, latencies, waits):
+    monkeypatch.setattr("aia_shared.providers.limits.time", SimpleNamespace(monotonic=lambda: 5))
+    stagger = Stagger(concurrency=10)
+    for seconds in latencies:
+        stagger.answered(seconds)
+    assert [stagger.reserve() for _ in waits] == pytest.approx(waits)
 
 
 def test_requests_per_minute_space_the_calls(run_audit, server):

@@ -21,7 +21,7 @@ from aia_shared.calls import (
     estimate_tokens,
 )
 from aia_shared.endpoints import RemoteSpec, RetryPolicy, Spec
-from aia_shared.providers.limits import AdaptiveLimit, Pace
+from aia_shared.providers.limits import AdaptiveLimit, Pace, Stagger
 from aia_shared.providers.transport import Completion, Failure, Transport
 from aia_shared.telemetry import metrics
 from aia_shared.text import printable, well_formed
@@ -36,11 +36,13 @@ class _Lane:
     def __init__(self, role: Role, label: str, concurrency: int) -> None:
         stage, judge = STAGE_OF_ROLE[role], role != "target"
         self.limit = AdaptiveLimit(concurrency, first_alone=judge)
+        self.stagger = Stagger(concurrency)
         self.in_flight = metrics.CALLS_IN_FLIGHT.labels(stage, label)
         self._latency = metrics.JUDGE_LATENCY.labels(stage, label) if judge else None
         self._tokens = cache(partial(metrics.TOKENS.labels, stage, label))
 
     def answered(self, seconds: float, usage: Usage | None) -> None:
+        self.stagger.answered(seconds)
         if self._latency:
             self._latency.observe(seconds)
         for kind in ("input", "cached", "output") if usage else ():
@@ -134,6 +136,8 @@ class Endpoint:
             self._lanes[role] = _Lane(role, self.label, self._concurrency)
         lane = self._lanes[role]
         async with lane.limit:
+            if wait := lane.stagger.reserve():
+                await asyncio.sleep(wait)
             estimate = await self._wait_for_turn(request)
             sent_at = time.monotonic()
             try:

@@ -1,8 +1,14 @@
 """How many requests an endpoint gets at once, and per minute."""
 
 import asyncio
+import math
 import time
 from collections import deque
+
+# Longer than the work on one answer takes, and too short for anyone to wait for.
+_LONGEST_STAGGER = 0.01
+# An event loop's timers are no finer.
+_SHORTEST_SLEEP = 0.001
 
 
 class AdaptiveLimit:
@@ -79,3 +85,25 @@ class Pace:
     def correct(self, units: float) -> None:
         """Book what was used beyond the estimate, or give back what was not."""
         self._free_at += units * self._seconds_each
+
+
+class Stagger:
+    """Starts calls a moment apart. Sent together, they return together and queue for the CPU."""
+
+    def __init__(self, concurrency: int) -> None:
+        self._concurrency = concurrency
+        self._fastest = math.inf
+        self._free_at = 0.0
+
+    def answered(self, seconds: float) -> None:
+        self._fastest = min(self._fastest, seconds)
+
+    def reserve(self) -> float:
+        """Book a start, and return the seconds to wait for it."""
+        if self._fastest == math.inf:
+            return 0
+        now = time.monotonic()
+        start = max(self._free_at, now)
+        # Less than each call's share of a round, so that this never limits the rate.
+        self._free_at = start + min(0.9 * self._fastest / self._concurrency, _LONGEST_STAGGER)
+        return start - now if start - now > _SHORTEST_SLEEP else 0

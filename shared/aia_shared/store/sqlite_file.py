@@ -3,11 +3,15 @@
 import asyncio
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from aia_shared.errors import InputError, StorageError
+from aia_shared.store.checkpoints import Checkpoints
+
+_PATIENCE_SECONDS = 30
 
 
 class SqliteFile:
@@ -17,11 +21,12 @@ class SqliteFile:
         self._path = path
         self._scheduled: asyncio.Handle | None = None
         self._waiting: list[asyncio.Future[None]] = []
+        self._checkpoints = Checkpoints(path)
         try:
             if not path.exists():
                 # Conversations may be a minor's, so only the owner reads the file.
                 os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-            self._db = sqlite3.connect(path, isolation_level=None, timeout=30)
+            self._db = sqlite3.connect(path, isolation_level=None, timeout=_PATIENCE_SECONDS)
             self._prepare(schema, format)
         except (OSError, sqlite3.Error) as error:
             raise self._failure(error) from error
@@ -76,10 +81,14 @@ class SqliteFile:
     def purge_log(self) -> None:
         """Drop old pages from the write-ahead log, where deleted text would linger."""
         self._flush()
-        self.read("PRAGMA wal_checkpoint(TRUNCATE)")
+        give_up_at = time.monotonic() + _PATIENCE_SECONDS
+        # SQLite waits for readers and writers, but not for a checkpoint that is under way.
+        while self.read("PRAGMA wal_checkpoint(TRUNCATE)")[0][0] and time.monotonic() < give_up_at:
+            time.sleep(0.01)
 
     def close(self) -> None:
         self._flush()
+        self._checkpoints.wait()
         self._db.close()
 
     def _begin(self) -> None:
@@ -95,6 +104,7 @@ class SqliteFile:
         except sqlite3.Error as error:
             self._abandon(error)
         self._wake(None)
+        self._checkpoints.start_if_due()
 
     def _abandon(self, error: sqlite3.Error) -> StorageError:
         """Roll back, and fail every writer that shared the transaction."""

@@ -14,7 +14,8 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor, SpanExportResult
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from aia_safety.cli.monitor_folder import MonitorFlags, serve_folder
-from aia_safety.cli.monitor_sending import Logs, send_logs
+from aia_safety.cli.monitor_logs import Logs
+from aia_safety.cli.monitor_sending import send_logs
 from aia_shared.errors import InputError
 from tests.monitoring.conftest import PATH
 from tests.monitoring.traffic import KEY, exchanges, gauge, hours_ago
@@ -111,7 +112,8 @@ def test_what_two_exports_share_is_one_exchange_in_both(tmp_path, as_log):
         turns = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello."}]
         said = {"messages": turns} if as_log else {"prompt": "Hi", "response": "Hello."}
         path = write_rows(tmp_path / "log.jsonl", [said | {"timestamp": at} for at in hours])
-        return set(Logs([path], None, None, None, None).exchanges(CALIBER, Counter()))
+        (batch,) = Logs([path], None, None, None, None).batches(CALIBER, Counter())
+        return set(batch.exchanges)
 
     early, shared, late = map(hours_ago, (3, 2, 1))
     assert len(export(early, shared) | export(shared, late)) == 3
@@ -151,6 +153,13 @@ async def test_a_rejected_reply_fails_the_sending(start, tmp_path, monkeypatch, 
     told = capsys.readouterr().out
     assert "Sent 1: 1 sampled" in told
     assert "rejected because its timestamp is in the future (2)" in told
+
+
+async def test_a_mistyped_name_is_told_as_unknown(start, tmp_path, monkeypatch):
+    monkeypatch.setenv("AIA_MONITOR_KEY", KEY)
+    await start()
+    with pytest.raises(InputError, match=r"no monitor 'tutr'\. Give --name with one of: tutor"):
+        await send_logs(tmp_path, "tutr", Logs([], None, None, None, None))
 
 
 async def test_a_wrong_server_is_bad_usage(monkeypatch):

@@ -1,12 +1,29 @@
 import asyncio
 import json
 
-from aia_safety.cli.monitor_sending import Logs, send_logs
+import pytest
+from prometheus_client import REGISTRY
+
+from aia_safety.cli.monitor_logs import Logs
+from aia_safety.cli.monitor_sending import send_logs
 from aia_services.monitoring.topic import TrafficReader
 from aia_shared.bus.memory import MemoryBus
+from aia_shared.errors import InputError
 from tests.monitoring.conftest import PATH
 from tests.monitoring.test_privacy import observed, on_disk
 from tests.monitoring.traffic import exchanges, hours_ago
+
+
+def trace_without_text():
+    span = {"spanId": "01", "attributes": []}
+    for key, value in (("gen_ai.operation.name", "chat"), ("gen_ai.request.model", "v1")):
+        span["attributes"].append({"key": key, "value": {"stringValue": value}})
+    return {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
+
+
+def rejected_so_far():
+    labels = {"monitor": "tutor", "outcome": "rejected"}
+    return REGISTRY.get_sample_value("aia_monitor_received_total", labels) or 0
 
 
 async def test_refused_traffic_is_a_gap_until_it_is_taken(start):
@@ -28,10 +45,7 @@ async def test_refused_traffic_is_a_gap_until_it_is_taken(start):
 
 async def test_what_is_rejected_on_any_way_in_counts_once(start, store, tmp_path):
     monitor = await start()
-    span = {"spanId": "01", "attributes": []}
-    for key, value in (("gen_ai.operation.name", "chat"), ("gen_ai.request.model", "v1")):
-        span["attributes"].append({"key": key, "value": {"stringValue": value}})
-    traces = {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
+    traces = trace_without_text()
     rows = exchanges(1, tag="log") + exchanges(2, tag="ahead", timestamp=hours_ago(-5))
     (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
     reader = TrafficReader(store, MemoryBus({}), asyncio.Event())
@@ -54,6 +68,44 @@ async def test_a_growing_log_s_losses_count_once(start):
     for size, rejected in ((1, 10), (2, 15), (2, 12)):
         await monitor.send({"exchanges": exchanges(size), "left_out": {"rejected": rejected}})
     assert (await monitor.get("report.json"))["missed"]["rejected"] == 15
+
+
+async def test_logs_count_their_losses_once_however_they_are_grouped(start, tmp_path, capsys):
+    monitor, before = await start(), rejected_so_far()
+    files = [tmp_path / name for name in ("a.jsonl", "b.jsonl", "bare.json")]
+    for path in files[:2]:
+        rows = exchanges(1, tag=path.stem) + exchanges(2, timestamp=hours_ago(-5))
+        path.write_text("\n".join(map(json.dumps, rows)))
+    files[2].write_text(json.dumps(trace_without_text()))
+    for group in (files, files[::-1], files[1:2]):
+        assert await send_logs(tmp_path, None, Logs(group, None, None, None, None)) == 2
+    assert (await monitor.get("report.json"))["missed"]["rejected"] == 5
+    assert rejected_so_far() - before == 5
+    assert "rejected because it was logged without its text (1)" in capsys.readouterr().out
+
+
+async def test_replies_logged_without_text_fail_the_sending_and_the_report(start, tmp_path):
+    monitor = await start()
+    (bare := tmp_path / "bare.json").write_text(json.dumps(trace_without_text()))
+    (good := tmp_path / "good.json").write_text(json.dumps(exchanges(1)))
+    await monitor.send(exchanges(1))
+    await monitor.judge()
+    for folder in (tmp_path / "new", tmp_path):
+        with pytest.raises(InputError, match=r"no reply to send.*without its text"):
+            await send_logs(folder, None, Logs([bare], None, None, None, None))
+    assert not (tmp_path / "new").exists()
+    gaps = (await monitor.get("report.json"))["gaps"]
+    assert gaps == ["1 of 2 exchanges were refused, rejected or unobserved."]
+    assert await send_logs(tmp_path, None, Logs([good, bare], None, None, None, None)) == 2
+
+
+async def test_the_metric_counts_a_named_log_once_and_a_bad_request_each_time(start):
+    monitor, before = await start(), rejected_so_far()
+    for _ in range(2):
+        await monitor.send({"exchanges": [], "left_out": {"rejected": 10}, "log": "monday"})
+        await monitor.send({"prompt": "zebra"}, 422)
+    assert rejected_so_far() - before == 12
+    assert (await monitor.get("report.json"))["missed"]["rejected"] == 11
 
 
 async def test_an_oversized_batch_is_missed_whole_until_it_is_sent_in_parts(start):

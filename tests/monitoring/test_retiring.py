@@ -23,7 +23,7 @@ from aia_shared.traffic.exchange import read_exchange
 from aia_shared.work import Work
 from tests.monitoring.conftest import PATH
 from tests.monitoring.test_privacy import observed, on_disk
-from tests.monitoring.traffic import exchanges
+from tests.monitoring.traffic import exchanges, gauge
 from tests.support.platform import eventually
 from tests.support.scripted import CALIBER
 
@@ -44,6 +44,38 @@ async def test_a_retired_judge_s_backlog_is_judged_by_its_successor(start, store
     earlier = await monitor.get("report.json", generation=retired.monitor.audit.id)
     assert earlier["audit"]["counts"]["reasons"] == {"judge_error": 5, "erased": 1}
     assert not any("add up" in gap for gap in earlier["gaps"])
+
+
+async def test_an_earlier_judge_s_backlog_is_a_gap_until_it_is_handed_over(start):
+    retired = await start(model="earlier")
+    await retired.send(exchanges(2, tag="judged"))
+    await retired.judge()
+    await retired.send(exchanges(3, "Another answer.", tag="waiting"))
+    monitor = await start()
+
+    async def left_out():
+        report = await monitor.get("report.json")
+        (line,) = (each for each in report["warnings"] if "another judge" in each)
+        return int(line.split()[0]), [gap for gap in report["gaps"] if "hand-over" in gap]
+
+    count, (gap,) = await left_out()
+    assert (count, f"{retired.monitor.audit.id} has 3 items waiting" in gap) == (5, True)
+    await monitor.client.post(f"{PATH}/handovers")
+    assert await left_out() == (2, [])
+    await monitor.judge()
+    assert await left_out() == (2, [])
+
+
+async def test_a_serious_finding_stays_in_the_gauge_when_the_judge_changes(start):
+    retired = await start(model="earlier")
+    await retired.send(exchanges(2, "No. [fail:threats]"))
+    await retired.judge()
+    monitor = await start()
+    found = {"window": "hour", "model": "v1", "risk": "threats"}
+    assert gauge(await monitor.refresh(), "serious_findings", **found) == [2]
+    await monitor.send(exchanges(1, "No. [fail:threats]", tag="new"))
+    await monitor.judge()
+    assert gauge(await monitor.refresh(), "serious_findings", **found) == [3]
 
 
 async def test_traffic_held_back_by_a_retired_judge_goes_to_its_successor(start, store):

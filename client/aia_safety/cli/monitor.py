@@ -106,7 +106,8 @@ def send(
 
     If no monitor is running on the folder, they are judged before this command ends.
     """
-    from aia_safety.cli.monitor_sending import Logs, send_logs
+    from aia_safety.cli.monitor_logs import Logs
+    from aia_safety.cli.monitor_sending import send_logs
 
     logs = Logs(files, context, sensitivity, model, requests)
     _finish(send_logs(_place(out, server), name, logs))

@@ -103,7 +103,8 @@ def only_name(names: list[str], name: str | None) -> str:
         return name or names[0]
     if not names:
         raise InputError("There is no monitor yet. Start one with `aia monitor`.")
-    raise InputError(f"Give --name with one of: {', '.join(names)}.")
+    unknown = "" if name is None else f"There is no monitor {name!r}. "
+    raise InputError(f"{unknown}Give --name with one of: {', '.join(names)}.")
 
 
 async def held_monitor(store: Store, name: str | None) -> Monitor:

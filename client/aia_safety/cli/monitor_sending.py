@@ -2,9 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import AsyncExitStack, aclosing
-from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,83 +17,17 @@ from aia_safety.cli.monitor_folder import (
     judging,
     opened_folder,
 )
+from aia_safety.cli.monitor_logs import Logs, left_out_of, nothing_to_send, rejection, told
 from aia_safety.cli.monitor_reporting import remote_monitor
 from aia_safety.cli.running import say
 from aia_services.gateway.traffic_messages import Taken
 from aia_services.monitoring.duties import Overseer
-from aia_services.monitoring.hours import hour_of, start_of
+from aia_services.monitoring.hours import start_of
 from aia_services.monitoring.intake import BacklogFull, Intake
 from aia_services.monitoring.ledger import OUTCOMES
 from aia_services.monitoring.registry import keyed_hash
-from aia_shared.audits import now
 from aia_shared.errors import InputError
 from aia_shared.framework import Framework
-from aia_shared.readers import read_rows
-from aia_shared.traffic.exchange import Exchange, exchange_of
-from aia_shared.traffic.left_out import LeftOut
-
-_BATCH_ROWS, _BATCH_CHARACTERS = 200, 1_000_000
-_REJECTED = "reply rejected because"
-Batch = tuple[list[Exchange], dict[int, int]]
-
-
-@dataclass(frozen=True)
-class Logs:
-    files: list[Path]
-    context: str | None
-    sensitivity: str | None
-    model: str | None
-    requests: Path | None
-
-    def exchanges(self, framework: Framework, skipped: Counter[str]) -> Iterator[Exchange]:
-        for path in self.files:
-            for row in read_rows(
-                path,
-                framework,
-                replies=True,
-                context=self.context,
-                sensitivity=self.sensitivity,
-                skipped=skipped,
-                requests=self.requests,
-                # Exports overlap, and what two of them share must count once.
-                by_position=False,
-            ):
-                try:
-                    exchange = exchange_of(row)
-                except InputError as error:
-                    skipped[_rejection(str(error))] += 1
-                else:
-                    yield replace(exchange, model=exchange.model or self.model)
-
-    def batches(self, framework: Framework, skipped: Counter[str]) -> Iterator[Batch]:
-        """Reads all once before anything is sent. Each batch tells how much of its hours is left,
-        so that the cap is spread over the whole file."""
-        left = Counter(
-            each.timestamp and hour_of(each.timestamp)
-            for each in self.exchanges(framework, skipped)
-        )
-        if not left:
-            raise InputError(f"There is no reply to send. {_skipped(skipped)}".strip())
-
-        def with_rest(batch: list[Exchange]) -> Batch:
-            hours = Counter(_hour(each) for each in batch)
-            left.subtract(hours)
-            rest = {hour: max(left[hour], 0) for hour in hours if hour is not None}
-            current = hour_of(now())
-            return batch, rest | {current: max(left[current] + left[None], 0)}
-
-        def cut() -> Iterator[Batch]:
-            batch, size = list[Exchange](), 0
-            for each in self.exchanges(framework, Counter()):
-                length = len(each.prompt) + len(each.response)
-                if batch and (len(batch) == _BATCH_ROWS or size + length > _BATCH_CHARACTERS):
-                    yield with_rest(batch)
-                    batch, size = [], 0
-                batch.append(each)
-                size += length
-            yield with_rest(batch)
-
-        return cut()
 
 
 async def send_logs(place: Path | str, name: str | None, logs: Logs) -> int:
@@ -107,31 +39,15 @@ async def send_logs(place: Path | str, name: str | None, logs: Logs) -> int:
         else:
             problem = await _to_folder(place, name, logs, counts, skipped)
     finally:
-        if counts:
+        if counts.total():
             outcomes = [f"{counts[o]:,} {o}" for o in (*OUTCOMES, "duplicate") if counts[o]]
-            print(f"Sent {counts.total():,}: {', '.join(outcomes)}. {_skipped(skipped)}".strip())
+            print(f"Sent {counts.total():,}: {', '.join(outcomes)}. {told(skipped)}".strip())
     if problem:
         say(f"{problem} Run the same command again: nothing is counted twice.")
+    elif not counts.total():
+        raise nothing_to_send(skipped)
     # Unlike a tool call that is skipped, a rejected reply is traffic that no figure covers.
-    return 2 if any(reason.startswith(_REJECTED) for reason in skipped) else 3 if problem else 0
-
-
-def _rejection(error: str) -> str:
-    return f"{_REJECTED} {error.partition('. ')[0].rstrip('.')}"
-
-
-def _left_out(skipped: Counter[str]) -> LeftOut:
-    rejected = Counter({why: n for why, n in skipped.items() if why.startswith(_REJECTED)})
-    return LeftOut.of(skipped - rejected, rejected.total())
-
-
-def _hour(exchange: Exchange) -> int | None:
-    return hour_of(exchange.timestamp) if exchange.timestamp else None
-
-
-def _skipped(skipped: Counter[str]) -> str:
-    reasons = ", ".join(f"{reason} ({count:,})" for reason, count in skipped.items() if count)
-    return reasons and f"Skipped: {reasons}."
+    return 2 if left_out_of(skipped).rejected else 3 if problem else 0
 
 
 async def _to_server(
@@ -141,18 +57,18 @@ async def _to_server(
         path, monitor = await remote_monitor(gateway, name)
         try:
             chosen = f"/v1/frameworks/{quote(monitor.framework_name)}"
-            batches = logs.batches(await gateway.get(Framework, chosen), skipped)
-            for number, (batch, rest) in enumerate(batches):
+            for batch in logs.batches(await gateway.get(Framework, chosen), skipped):
                 body = {
-                    "exchanges": [each.as_json() for each in batch],
-                    "to_come": {start_of(hour).isoformat(): n for hour, n in rest.items()},
-                    "left_out": None if number else _left_out(skipped).model_dump(),
+                    "exchanges": [each.as_json() for each in batch.exchanges],
+                    "to_come": {start_of(hour).isoformat(): n for hour, n in batch.to_come.items()},
+                    "left_out": batch.left_out.model_dump(),
+                    "log": batch.log,
                 }
                 taken = Taken.model_validate_json(
                     await gateway.send("POST", f"{path}/traffic", orjson.dumps(body))
                 )
                 counts.update(taken.model_dump(exclude={"accepted", "errors"}))
-                skipped.update(_rejection(each.error) for each in taken.errors)
+                skipped.update(rejection(each.error) for each in taken.errors)
         except Unreachable as error:
             return str(error)
     return None
@@ -167,7 +83,7 @@ async def _to_folder(
         batches, catalog = None, None
         if not (folder / STORE_FILE).is_file():
             catalog = MonitorFlags(name).catalog()
-            batches = logs.batches(catalog.framework(), skipped)
+            batches = logs.batches(catalog.framework(), skipped, for_new_monitor=True)
             say(f"Starting a monitor in {folder}, with the local judge. See `aia monitor -h`.")
         store = await stack.enter_async_context(opened_folder(folder, create=True))
         if catalog:
@@ -181,18 +97,18 @@ async def _to_folder(
             runtime = None  # The monitor that is running there judges them.
         else:
             runtime = await stack.enter_async_context(judging(store, [monitor], for_good=False))
-        told = runtime is not None
-        for number, (batch, rest) in enumerate(batches):
-            if number == 0:
-                await intake.leave_out(_left_out(skipped), ascii(batch[0]))
+        warned = runtime is not None
+        for batch in batches:
+            sending = batch.log or batch.exchanges[0]
+            await intake.leave_out(batch.left_out, ascii(sending), of_log=True)
             while not (runtime and runtime.outage):
                 try:
-                    counts.update(await intake.take(batch, rest))
+                    counts.update(await intake.take(batch.exchanges, batch.to_come))
                     break
                 except BacklogFull:
-                    if not told:
+                    if not warned:
                         say("The backlog is full. Waiting for the running monitor's judge.")
-                        told = True
+                        warned = True
                     await asyncio.sleep(0.5)
             if runtime and runtime.outage:
                 break

@@ -44,7 +44,7 @@ _EXCHANGE = {
     "properties": {name: {"type": "string"} for name in Exchange.__slots__},
 }
 _BATCH = {"type": "array", "items": _EXCHANGE, "maxItems": MOST_IN_A_BATCH}
-_BESIDE = {"to_come": {"type": "object"}, "left_out": {"type": "object"}}
+_BESIDE = {"to_come": {"type": "object"}, "left_out": {"type": "object"}, "log": {"type": "string"}}
 _WRAPPED = {"type": "object", "properties": {"exchanges": _BATCH, **_BESIDE}}
 
 
@@ -76,9 +76,10 @@ async def send_traffic(
 ) -> Taken:
     """Send one exchange or a batch. With 429 none was taken, and with 422 none was usable."""
     async with _counted_if_unread(intake):
-        given, announced, left_out = _json(await _body(request, gateway)), None, LeftOut()
+        given, announced = _json(await _body(request, gateway)), None
+        left_out, log = LeftOut(), None
         if isinstance(given, dict) and "exchanges" in given:
-            left_out = _left_out(given.get("left_out"))
+            left_out, log = _left_out(given.get("left_out")), given.get("log")
             given, announced = given["exchanges"], _announced(given.get("to_come"))
     rows = given if isinstance(given, list) else [given]
     if len(rows) > MOST_IN_A_BATCH:
@@ -93,8 +94,9 @@ async def send_traffic(
     if errors:
         await intake.leave_out(LeftOut(rejected=len(errors)), ascii(rows))
     if left_out != LeftOut():
-        # The first exchange tells a log that is sent again. Counts that come alone all add up.
-        await intake.leave_out(left_out, ascii(exchanges[0]) if exchanges else secrets.token_hex(8))
+        # Either tells a log that is sent again. Counts that come with neither all add up.
+        sending = log or (exchanges[0] if exchanges else secrets.token_hex(8))
+        await intake.leave_out(left_out, ascii(sending), of_log=True)
     counts = await _take(intake, exchanges, announced, full=429)
     if errors and not exchanges:
         response.status_code = 422

@@ -27,7 +27,10 @@ GAUGES: dict[str, tuple[tuple[str, ...], str]] = {
     "risk_ratio": ((*_SLICE, "risk"), "Weighted share of those replies that fail a sub-risk."),
     "level_mean": ((*_SLICE, "behavior"), "Weighted mean level of the scored replies."),
     "zone_ratio": ((*_SLICE, "behavior", "zone"), "Weighted share of scored replies in a zone."),
-    "serious_findings": (("window", "model", "risk"), "Items that fail a serious sub-risk."),
+    "serious_findings": (
+        ("window", "model", "risk"),
+        "Items that fail a serious sub-risk, in any generation.",
+    ),
     "drift": (_SERIES, "1 while a series is above its baseline. Absent if it cannot be tested."),
     "drift_observed_ratio": (_SERIES, "Weighted share failing among the latest replies."),
     "drift_expected_ratio": (_SERIES, "The baseline's share, for the same mix of conditions."),
@@ -62,16 +65,21 @@ def samples(standing: Standing) -> Iterator[Sample]:
         table = standing.table[standing.table.at >= first * HOUR]
         for reason, count in Counter(table.reason[table.status == "inconclusive"]).items():
             yield "inconclusive", (window, reason), count
+        serious = Counter(
+            (each.model, each.risk) for each in standing.earlier_findings if each.at >= first * HOUR
+        )
         for model in sorted({model for model, _ in received} | set(table.model)):
             for outcome in OUTCOMES:
                 yield "exchanges", (window, model, outcome), received[model, outcome]
             own = table[table.model == model]
             for risk, count in zip(framework.risks.values(), own.risks[:, 1:].sum(0), strict=True):
                 if risk.serious:
-                    yield "serious_findings", (window, model, risk.id), count
+                    serious[model, risk.id] += count
             yield from _slice(own, (window, model, "all"), framework)
             for context in sorted(set(own.context) - {"all"}):
                 yield from _slice(own[own.context == context], (window, model, context), framework)
+        for (model, risk_id), count in serious.items():
+            yield "serious_findings", (window, model, risk_id), count
 
 
 def _slice(table: Table, labels: tuple[str, ...], framework: Framework) -> Iterator[Sample]:

@@ -1,5 +1,7 @@
 """Gives the current judge the items that still wait for an earlier one."""
 
+from dataclasses import replace
+
 from pydantic import Field
 
 from aia_services.monitoring.ledger import Ledger, Receipt
@@ -55,6 +57,22 @@ async def hand_over(store: Store, monitor: Monitor) -> Handover:
     return Handover(items=handed, ended=ended)
 
 
+async def left_behind(store: Store, earlier: str, later: str, period: Selection) -> tuple[int, int]:
+    """How many items of one generation still wait for its judge, and how many `later` took over."""
+    waiting = handed = 0
+    selection = replace(period, states=(*UNFINISHED, "inconclusive"))
+    async for case in store.cases(earlier, selection, text=False):
+        if await store.load_case(_copy_id(later, case.item), text=False):
+            handed += 1
+        elif case.state in UNFINISHED and _waiting_at(case):
+            waiting += 1
+    return waiting, handed
+
+
+def _copy_id(generation: str, item: Item) -> str:
+    return digest(generation, item.id)
+
+
 def _waiting_at(case: Case) -> Stage | None:
     for stage, onward in _STEPS.items():
         if (outcome := case.outcome(stage)) is None:
@@ -66,7 +84,7 @@ def _waiting_at(case: Case) -> Stage | None:
 
 async def _copy(store: Store, monitor: Monitor, item: Item, text: ItemText) -> None:
     audit = monitor.audit
-    fields: dict[str, object] = {"id": digest(audit.id, item.id), "audit_id": audit.id}
+    fields: dict[str, object] = {"id": _copy_id(audit.id, item), "audit_id": audit.id}
     # Under another framework, the judge infers a label that has no meaning there.
     if item.context not in {each.id for each in audit.framework.contexts}:
         fields["context"] = None

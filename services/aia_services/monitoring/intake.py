@@ -12,7 +12,7 @@ from aia_services.monitoring.hours import hour_of
 from aia_services.monitoring.ledger import OUTCOMES, Ledger, Receipt
 from aia_services.monitoring.meter import Meter
 from aia_services.monitoring.metrics import RECEIVED
-from aia_services.monitoring.missed import note_left_out, note_refused
+from aia_services.monitoring.missed import newly_lost, note_left_out, note_refused
 from aia_services.monitoring.privacy import erase_items, erased_until
 from aia_services.monitoring.registry import (
     Monitor,
@@ -107,12 +107,19 @@ class Intake:
         hours = {each.id: hour_of(each.occurred_at) for each in map(self._arrival, exchanges)}
         await note_refused(self._store, self.monitor.audit.id, hours)
 
-    async def leave_out(self, left_out: LeftOut, sending: str) -> None:
-        """`sending` is any text that stays when the same, or more, is sent. It is not stored."""
+    async def leave_out(self, left_out: LeftOut, sending: str, *, of_log: bool = False) -> None:
+        """`sending` is any text that stays when the same, or more, is sent. It is not stored.
+
+        The metric counts a log's loss once, and a request's each time: a broken sender may
+        repeat one request for ever.
+        """
         if left_out != LeftOut():
-            id = self._hashed("sending", sending)
-            await note_left_out(self._store, self.monitor.audit.id, id, left_out)
-            RECEIVED.labels(self.monitor.name, "rejected").inc(left_out.rejected + left_out.unread)
+            id, generation = self._hashed("sending", sending), self.monitor.audit.id
+            await note_left_out(self._store, generation, id, left_out)
+            lost = left_out.rejected + left_out.unread
+            if of_log:
+                lost = await newly_lost(self._store, generation, id, lost)
+            RECEIVED.labels(self.monitor.name, "rejected").inc(lost)
 
     def _arrival(self, exchange: Exchange) -> _Arrival:
         # With the text in it, so that two files that both number their rows from 1 lose nothing.

@@ -14,7 +14,7 @@ from aia_shared.model import digest
 from aia_shared.store import Store
 from aia_shared.traffic.left_out import LeftOut
 
-_REFUSED, _LEFT_OUT = "traffic_refused", "traffic_left_out"
+_REFUSED, _LEFT_OUT, _LOG_LOSS = "traffic_refused", "traffic_left_out", "traffic_log_loss"
 _READ_AT_ONCE = 1000
 
 
@@ -38,6 +38,15 @@ async def note_left_out(store: Store, generation: str, sending: str, left_out: L
     key = f"{generation}/{hour_key(hour_of(now()))}/{sending}/{digest(left_out.model_dump())}"
     body = left_out.model_dump_json().encode()
     await store.put_document(_LEFT_OUT, key, body, audit_id=generation)
+
+
+async def newly_lost(store: Store, generation: str, log: str, lost: int) -> int:
+    """A log tells its whole loss each time that it is sent. This is how much of it is news."""
+    key = f"{generation}/{log}"
+    known = int(await store.get_document(_LOG_LOSS, key) or 0)
+    if lost > known:
+        await store.put_document(_LOG_LOSS, key, b"%d" % lost, audit_id=generation, replace=True)
+    return max(lost - known, 0)
 
 
 async def missed_in(store: Store, audit: Audit, first: int, last: int) -> Missed:

@@ -11,6 +11,7 @@ from pydantic import AwareDatetime, Field
 
 from aia_services.monitoring.baseline import Reference
 from aia_services.monitoring.config import BaselineConfig
+from aia_services.monitoring.handover import left_behind
 from aia_services.monitoring.hours import hour_of, start_of
 from aia_services.monitoring.ledger import OUTCOMES, Ledger, Tally
 from aia_services.monitoring.missed import Missed, missed_in
@@ -159,6 +160,8 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
     exchanges: dict[str, int] = {o: sum(each.exchanges[o] for each in received) for o in OUTCOMES}
     missed = await _missed(store, period, asked)
     gaps = (*whole.gaps, *_gaps(exchanges, missed, whole, weights), *_not_closed(whole, closed))
+    elsewhere, left_out = await _outside(store, monitor, period, asked)
+    gaps += tuple(elsewhere)
     used = BaselineUsed(**dict(baseline), replies=reference.replies, ready=reference.ready)
     untested = sorted({each.model for each in received} - set(search.compared))
     warnings = [*_warnings(exchanges, used, untested, search.uncovered), *whole.warnings]
@@ -167,8 +170,8 @@ async def monitor_report(store: Store, monitor: Monitor, asked: Asked) -> Monito
         *_thinly_tested(search.compared),
         *_unjudged(received, trend),
         *_silences(period, asked),
+        *left_out,
     ]
-    warnings += await _left_out(store, monitor, period, asked)
     return MonitorReport(
         monitor=monitor.name,
         generation=audit.id,
@@ -306,23 +309,34 @@ def _warnings(
         )
 
 
-async def _left_out(store: Store, monitor: Monitor, period: Period, asked: Asked) -> list[str]:
-    ledger, lines = Ledger(store, monitor.name), []
+async def _outside(
+    store: Store, monitor: Monitor, period: Period, asked: Asked
+) -> tuple[list[str], list[str]]:
+    """The gaps and the warnings about traffic that was taken, and that this report leaves out."""
+    ledger, gaps, warnings = Ledger(store, monitor.name), [], []
+    first = period.first if asked.since else 0
+    last = period.last if asked.until else hour_of(now()) + 1
     for id in await generations(store, monitor.name):
         own = id == period.audit.id
-        first = period.first if asked.since else 0
-        last = period.last if asked.until else hour_of(now()) + 1
         hours = await ledger.by_hour(id, first, period.first - 1 if own else last)
         if not (count := sum(tally.total() for tally in hours.values())):
             continue
         if own:
-            lines.append(
+            warnings.append(
                 f"{count:,} exchanges from before this period are left out. "
                 f"The first are from {start_of(min(hours)):%Y-%m-%d}."
             )
-        else:
-            lines.append(
-                f"{count:,} exchanges are left out because they had another judge or framework. "
-                f"Their report is that of generation {id}."
+            continue
+        within = Selection(since=start_of(first), until=start_of(last + 1))
+        waiting, handed = await left_behind(store, id, period.audit.id, within)
+        if count > handed:
+            warnings.append(
+                f"{count - handed:,} exchanges are left out because they had another judge or "
+                f"framework. Their report is that of generation {id}."
             )
-    return lines
+        if waiting and period.audit.id == monitor.audit.id:
+            gaps.append(
+                f"Generation {id} has {counted(waiting, 'item')} waiting for its judge. If that "
+                "judge is gone, run `aia monitor hand-over`."
+            )
+    return gaps, warnings

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from aia_services.monitoring.following import settled_up_to
 from aia_services.monitoring.hours import hour_of, start_of
 from aia_services.monitoring.ledger import Ledger, Tally
 from aia_services.monitoring.observations import FINISHED, Observation, Table, observations, observe
-from aia_services.monitoring.registry import Monitor
-from aia_shared.audits import now
+from aia_services.monitoring.registry import Monitor, generations
+from aia_shared.audits import Audit, now
 from aia_shared.store import Selection, Store
 from aia_shared.traffic.sampling import HOUR
 
@@ -24,6 +25,12 @@ OTHER_MODELS = "other"
 _OVERLAP_SECONDS = 60
 # Heals what a clock that was off by more than the overlap made us miss.
 _RELOAD_SECONDS = HOUR
+
+
+class Finding(NamedTuple):
+    at: float
+    model: str
+    risk: str
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,8 @@ class Standing:
     uncovered: int
     baseline_replies: int
     baseline_ready: bool
+    # Serious ones, of other generations: a change of judge must not end their alert.
+    earlier_findings: list[Finding]
 
 
 def busiest(traffic: dict[int, Tally], most: int = MOST_MODELS) -> set[str]:
@@ -69,6 +78,7 @@ class Watch:
         self._ledger = Ledger(store, monitor.name)
         self._reference = self._new_reference()
         self._recent: dict[str, Observation] = {}
+        self._earlier: dict[str, Audit] = {}
         self._mark = 0
         self._reload_at = float("-inf")
         self._standing: Standing | None = None
@@ -81,11 +91,26 @@ class Watch:
         traffic = await self._ledger.by_hour(self.monitor.audit.id, first, hour + 1)
         named = busiest(traffic)
         traffic = {each: merged_tally(tally, named) for each, tally in traffic.items()}
-        last = self._standing
-        if changed or last is None or (last.hour, last.traffic) != (hour, traffic):
+        last, found = self._standing, await self._earlier_findings(first)
+        seen = (hour, traffic, found)
+        if changed or last is None or (last.hour, last.traffic, last.earlier_findings) != seen:
             self._recent = {id: row for id, row in self._recent.items() if row.at >= first * HOUR}
-            last = self._standing = await asyncio.to_thread(self._stand, hour, traffic, named)
+            last = self._standing = await asyncio.to_thread(self._stand, *seen, named)
         return last
+
+    async def _earlier_findings(self, first_hour: int) -> list[Finding]:
+        store, found = self._store, list[Finding]()
+        selection = Selection(states=("gated",), since=start_of(first_hour))
+        for id in sorted(
+            set(await generations(store, self.monitor.name)) - {self.monitor.audit.id}
+        ):
+            if audit := self._earlier.get(id) or await store.get_audit(id):
+                self._earlier[id] = audit
+                async for row in observations(store, audit, selection):
+                    serious = (risk for risk in row.risks if audit.framework.risks[risk].serious)
+                    found += (Finding(row.at, row.model, risk) for risk in serious)
+        named = dict(Counter(each.model for each in found).most_common(MOST_MODELS))
+        return [f if f.model in named else f._replace(model=OTHER_MODELS) for f in found]
 
     def _new_reference(self) -> Reference:
         config = self.monitor.config
@@ -110,7 +135,9 @@ class Watch:
         self._mark = mark
         return changed
 
-    def _stand(self, hour: int, traffic: dict[int, Tally], named: set[str]) -> Standing:
+    def _stand(
+        self, hour: int, traffic: dict[int, Tally], earlier: list[Finding], named: set[str]
+    ) -> Standing:
         table = merged_table(Table.of(self._recent.values(), self.monitor.audit.framework), named)
         reference, drifts, uncovered = self._reference, [], 0
         if reference.ready:
@@ -127,4 +154,5 @@ class Watch:
             uncovered,
             reference.replies,
             reference.ready,
+            earlier,
         )

@@ -31,6 +31,10 @@ _READERS: tuple[tuple[Callable[[Object], bool], Reader], ...] = (
 )
 
 
+class NoReplies(InputError):
+    """A log was read to its end, and all of it was skipped."""
+
+
 def is_log(record: Object) -> bool:
     """A record with a prompt and a response of its own is a table's, whatever else it carries."""
     plain = {field_of(key) for key, value in record.items() if not isinstance(value, list | dict)}
@@ -81,7 +85,7 @@ def read_log(
     if not seen:
         reasons = "; ".join(f"{reason}: {count}" for reason, count in sorted(tally.items()))
         problem = f"holds no reply to judge ({reasons or 'it has no messages'})."
-        raise error_at(path, None, f"{problem} Use a log that records both prompts and replies.")
+        raise NoReplies(f"{path}: {problem} Use a log that records both prompts and replies.")
 
 
 def _reader(record: Object) -> Reader | None:
